@@ -1,0 +1,1 @@
+"""One adapter per outside system, the settings, and the local deployment."""

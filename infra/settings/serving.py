@@ -1,0 +1,24 @@
+"""The funnel and the HTTP API."""
+
+from pydantic import Field
+
+from talentloop.infra.settings.section import Section
+
+
+class FunnelSettings(Section):
+    retrieve: int = Field(1000, ge=1, le=10_000, description="People taken from each retriever.")
+    fused: int = Field(1000, ge=1, le=20_000, description="People that L1 scores, and that paging reaches.")
+    l2: int = Field(100, ge=0, le=1000, description="People that L2 scores; 0 turns it off.")
+    l2_timeout_ms: float = Field(2000, gt=0, description="After this, a search answers without L2.")
+    concurrency: int = Field(4, ge=1, description="Searches that one process runs at once.")
+    queue: int = Field(200, ge=0, description="Searches that may wait in one process; more are refused.")
+    cursor_minutes: float = Field(
+        60, gt=0, description="How long a ranking stays frozen after its last page."
+    )
+
+
+class ApiSettings(Section):
+    host: str = Field("127.0.0.1", description="The address to listen on.")
+    port: int = Field(8000, ge=0, le=65535)
+    url: str | None = Field(None, description="Where commands reach the API.")
+    requests_per_second: float = Field(1000, gt=0, description="For each key, in each API process.")

@@ -1,0 +1,1 @@
+"""Labels, fitting, evaluation, the gate and promotion."""

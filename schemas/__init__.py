@@ -1,0 +1,1 @@
+"""Events, searches, decisions and topic names: data only."""

@@ -1,0 +1,58 @@
+"""What a search served: the record that training and audits read."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from talentloop.schemas.filters import Filters
+from talentloop.schemas.search import Query
+
+
+class Trial(BaseModel):
+    """A challenger's part in a search."""
+
+    version: str
+    mode: Literal["shadow", "interleave"]
+    positions: list[int]
+    """For each row, where the challenger alone would have put it."""
+    picked: list[bool | None] = []
+    """For each row of an interleaving: the challenger's pick, the champion's, or neither's."""
+
+
+class Decision(BaseModel):
+    """One page of one search. The lists run in parallel, a row per person.
+
+    The first `shown` rows were on the page. A first page also carries unseen rows from deeper in the funnel.
+    """
+
+    model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64", hide_input_in_errors=True)
+
+    format: Literal[1] = 1
+    search_id: str
+    offset: int
+    """The position at which the page starts."""
+    at: datetime
+    actor: str | None
+    query: Query
+    job_filters: Filters | None
+    wanted: str
+    """The short text that L2 was given as the query."""
+    model: str
+    encoder: str
+    l2: str | None
+    degraded: list[str]
+    ranked: int
+    """How many people the whole ranking held."""
+    shown: int
+    candidates: list[str]
+    positions: list[int]
+    """Places in the served order, from 0."""
+    propensities: list[float]
+    """The chance that exploration put the person at that position."""
+    scores: list[float]
+    l2_scores: list[float | None]
+    feature_names: list[str]
+    features: bytes
+    """The rows as served: little-endian float32, row by row, NaN for unknown."""
+    trial: Trial | None = None

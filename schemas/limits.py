@@ -1,0 +1,17 @@
+"""Sizes past which input is refused. Each lies above what an ATS or a recruiter really sends."""
+
+EVENT_BYTES = 900_000  # under Kafka's default limit of 1 MB a record
+BATCH_EVENTS = 10_000
+BODY_BYTES = 64_000_000
+ID_CHARACTERS = 128
+NAME_CHARACTERS = 1_000
+TEXT_CHARACTERS = 200_000
+LIST_ITEMS = 1_000
+
+SEARCH_BOX_CHARACTERS = 20_000
+SEARCH_BOX_TERMS = 300
+SEARCH_BOX_NESTING = 20
+FILTER_IDS = 10_000
+FILTER_ITEMS = 100
+EXAMPLE_PEOPLE = 100
+PAGE_SIZE = 100

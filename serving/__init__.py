@@ -1,0 +1,1 @@
+"""Everything on the path of a search."""

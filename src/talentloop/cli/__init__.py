@@ -1,0 +1,49 @@
+"""The command line. Each module imports its heavy dependencies inside its commands, so that help is quick."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from talentloop.cli import data, demo, deployment, imports, models, search, titles
+from talentloop.cli.common import say
+
+app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+for commands in (demo, deployment, imports, search, models, titles, data):
+    app.add_typer(commands.app)
+
+
+@app.callback()
+def options(
+    context: typer.Context,
+    home: Annotated[Path | None, typer.Option(help="The folder of a local deployment.")] = None,
+    config: Annotated[Path | None, typer.Option(help="A TOML file of settings.")] = None,
+    assignments: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="KEY=VALUE", help="Any setting, such as funnel.l2=50."),
+    ] = None,
+) -> None:
+    """Candidate search that learns from what recruiters do. Start with `talentloop demo`."""
+    flags = {key: str(path.absolute()) for key, path in (("home", home), ("config", config)) if path}
+    context.obj = dict(assignment.partition("=")[::2] for assignment in assignments or []) | flags
+
+
+def main() -> None:
+    try:
+        app()
+    except Exception as error:
+        say(f"talentloop: {_message(error)}")
+        sys.exit(1)
+
+
+def _message(error: Exception) -> str:
+    """One line for a failure that the user can act on. Anything else is a bug, and keeps its traceback."""
+    from talentloop.schemas.errors import TalentloopError
+
+    if isinstance(error, ModuleNotFoundError):
+        extra = "finetune" if error.name in ("torch", "transformers", "sentence_transformers") else "platform"
+        return f"This needs `{error.name}`, which is missing. Install talentloop with its `{extra}` extra."
+    if isinstance(error, TalentloopError | OSError):
+        return str(error)
+    raise error

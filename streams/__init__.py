@@ -1,0 +1,1 @@
+"""The Faust agents. Nothing else imports Faust."""
