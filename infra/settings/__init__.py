@@ -1,6 +1,6 @@
 """Settings, built once where a command starts and passed down.
 
-Flags win over `TALENTLOOP_*` variables, those over the TOML file, and that over a local deployment's addresses.
+Flags win over `TALENTLOOP_*` variables, then comes the TOML file, then the addresses of a local deployment.
 """
 
 import json
