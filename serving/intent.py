@@ -1,0 +1,26 @@
+"""What a search is after, in the form that ranking uses."""
+
+from dataclasses import dataclass
+
+from talentloop.schemas.filters import Filters
+from talentloop.schemas.search import Preferences, Query
+from talentloop.serving.text.encoder import Vectors
+
+
+@dataclass(frozen=True)
+class Intent:
+    query: Query
+    """As the response shows it, with `preferences` filled in."""
+    preferences: Preferences
+    job_filters: Filters | None
+    wanted: str
+    """A few words for the job: its title, else what was typed. Empty for a search of filters alone."""
+    title_vector: Vectors
+    vector: Vectors
+    """Searched against profile vectors. Zero for a search of filters alone."""
+    point: tuple[float, float] | None
+    left_out: list[str]
+    """The example people, and those rejected for the job."""
+    liked_ids: list[str]
+    """The people shortlisted for the job so far, a row of `liked` each."""
+    liked: Vectors
