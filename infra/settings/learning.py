@@ -11,3 +11,19 @@ class LearningSettings(Section):
     auto_promote: bool = Field(False, description="Promotes a version that passes the gate.")
     trial: Literal["off", "shadow", "interleave"] = Field("shadow", description="How a challenger is tried.")
     trial_share: float = Field(0.1, ge=0, le=1, description="The share of searches that try the challenger.")
+    poll_seconds: float = Field(2, gt=0, description="How often workers look at the registry's aliases.")
+    fusion_hours: float = Field(24, ge=0, description="Between scheduled fits of fusion; 0 is never.")
+    l1_hours: float = Field(24, ge=0, description="Between scheduled fits of L1; 0 is never.")
+    l2_hours: float = Field(
+        168, ge=0, description="Between scheduled tunings of L2, given the `finetune` extra; 0 is never."
+    )
+    encoder_hours: float = Field(
+        720, ge=0, description="Between scheduled tunings of the encoder, given that extra; 0 is never."
+    )
+    max_searches: int = Field(100_000, ge=10, description="Training reads the latest searches with feedback.")
+    outcome_features: bool = Field(
+        True, description="Lets L1 learn from people's past replies and their likeness to past hires."
+    )
+    l1_budget_ms: float = Field(25, gt=0, description="The gate's limit on L1's CPU time for 1,000 people.")
+    l2_budget_ms: float = Field(250, gt=0, description="The gate's limit on a tuned L2's, for 100 people.")
+    threads: int = Field(2, ge=1, description="Cores that training may use.")
