@@ -1,0 +1,84 @@
+"""What lies where in a home."""
+
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from talentloop.infra.settings import ADDRESSES_FILE
+
+Progress = Callable[[str], None]
+
+
+def silent(message: str) -> None:
+    """Progress that nobody watches."""
+
+
+@dataclass(frozen=True)
+class Home:
+    path: Path
+
+    @property
+    def addresses(self) -> Path:
+        """Absent while the deployment is down, when its ports may be someone else's."""
+        return self.path / ADDRESSES_FILE
+
+    @property
+    def wiring(self) -> Path:
+        return self.path / "wiring.json"
+
+    @property
+    def api_key(self) -> Path:
+        return self.path / "api_key"
+
+    @property
+    def run(self) -> Path:
+        return self.path / "run"
+
+    @property
+    def services(self) -> Path:
+        """One folder for each service, which holds its configuration and, in `data`, its data."""
+        return self.path / "services"
+
+    def log(self, name: str) -> Path:
+        return self.path / "logs" / f"{name}.log"
+
+    def create(self) -> None:
+        """Others may pass through, as OpenSearch's user must under root, but can list and read nothing."""
+        for folder in (*reversed(self.path.parents), self.path, self.services):
+            if not folder.exists():
+                folder.mkdir(exist_ok=True)
+                folder.chmod(0o711)
+        for folder in (self.run, self.path / "logs"):
+            folder.mkdir(mode=0o700, exist_ok=True)
+
+    @contextmanager
+    def locked(self, progress: Progress) -> Iterator[None]:
+        """One command at a time starts, stops or copies a home. The holder may lock it again."""
+        self.create()
+        with exclusive(self.run / "command.lock", progress):
+            yield
+
+
+@contextmanager
+def exclusive(path: Path, progress: Progress) -> Iterator[None]:
+    lock = FileLock(path, is_singleton=True)
+    try:
+        lock.acquire(timeout=0)
+    except Timeout:
+        progress(f"Waiting for another talentloop command, which holds {path}")
+        lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def write_private(path: Path, text: str) -> None:
+    """Mode 0600 from the first byte, and a reader sees the old file or the new one, whole."""
+    with tempfile.NamedTemporaryFile("w", encoding="utf-8", dir=path.parent, delete=False) as file:
+        file.write(text)
+    Path(file.name).replace(path)

@@ -1,0 +1,115 @@
+"""The real services, started once and shared through one namespace for each test."""
+
+import os
+import shutil
+import tempfile
+import uuid
+from contextlib import contextmanager
+from pathlib import Path
+
+import httpx
+import pytest
+import redis
+from hypothesis import settings as hypothesis_settings
+from kafka import KafkaAdminClient
+
+from talentloop.infra import local
+from talentloop.infra.local.home import write_private
+from talentloop.infra.settings import PREFIX, load_settings
+
+hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis_settings.load_profile("seeded")
+
+# A developer's own deployment must never be reached from a test.
+for name in [name for name in os.environ if name.startswith(PREFIX) and name != f"{PREFIX}CACHE"]:
+    del os.environ[name]
+
+
+@contextmanager
+def _temporary_home():
+    """Not under `tmp_path`, which is closed to the user that runs OpenSearch under root."""
+    parent = Path(tempfile.mkdtemp(prefix="talentloop-"))
+    parent.chmod(0o711)
+    settings = load_settings({"home": parent / "my café"})
+    try:
+        yield settings
+    finally:
+        local.down(settings)
+        shutil.rmtree(parent)
+
+
+@contextmanager
+def _namespace(services, home):
+    """The settings are also in the home's own file, so `talentloop --home HOME` reaches the same namespace."""
+    home.mkdir(exist_ok=True)
+    write_private(
+        home / "talentloop.toml",
+        f'namespace = "test_{uuid.uuid4().hex[:12]}"\n'
+        f'kafka.servers = "{services.kafka.servers}"\n'
+        "kafka.partitions = 2\n"
+        f'opensearch.url = "{services.opensearch.url}"\n'
+        f'redis.url = "{services.redis.url.get_secret_value()}"\n'
+        f'mlflow.url = "{services.mlflow.url}"\n',
+    )
+    settings = load_settings({"home": home})
+    try:
+        yield settings
+    finally:
+        local.down(settings)
+        _wipe(settings)
+
+
+def _wipe(settings):
+    admin = KafkaAdminClient(bootstrap_servers=settings.kafka.servers)
+    if topics := [topic for topic in admin.list_topics() if topic.startswith(settings.namespace)]:
+        admin.delete_topics(topics)
+    admin.close()
+    httpx.delete(f"{settings.opensearch.url}/{settings.namespace}*", timeout=60).raise_for_status()
+    with redis.Redis.from_url(settings.redis.url.get_secret_value()) as client:
+        if keys := list(client.scan_iter(f"{settings.namespace}*", count=10_000)):
+            client.unlink(*keys)
+
+
+@pytest.fixture(scope="session")
+def temporary_home():
+    """`with temporary_home() as settings`: an empty home for a whole deployment, stopped and removed after."""
+    return _temporary_home
+
+
+@pytest.fixture(scope="session")
+def services():
+    """Kafka, OpenSearch, Redis and MLflow. TEST_SERVICES_HOME names a running home to use instead."""
+    if home := os.environ.get("TEST_SERVICES_HOME"):
+        yield load_settings({"home": home})
+    else:
+        with _temporary_home() as settings:
+            yield local.up(settings, roles=())
+
+
+@pytest.fixture(scope="session")
+def namespace(services):
+    """`with namespace(home) as settings`: what `settings` gives, for a fixture of a wider scope."""
+    return lambda home: _namespace(services, home)
+
+
+@pytest.fixture
+def settings(namespace, tmp_path):
+    """The services, with a fresh namespace and home. `local.up(settings)` starts only the roles."""
+    with namespace(tmp_path / "home") as settings:
+        yield settings
+
+
+@pytest.fixture(scope="session")
+def deployment(namespace, tmp_path_factory):
+    """Every role, running in a namespace that the whole session shares."""
+    with namespace(tmp_path_factory.mktemp("deployment")) as settings:
+        yield local.up(settings)
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    """Public data sets, which are kept beside the checkout and never in it."""
+    folder = Path(__file__).resolve().parents[2] / "shared/data"
+    if not folder.is_dir():
+        pytest.skip("the public data sets are not beside this checkout")
+    return folder
