@@ -138,7 +138,7 @@ class Registry:
         )
 
     async def register(self, run: Run, *, passed: bool, verdict: str, tags: Mapping[str, str]) -> Version:
-        """Make a version of the run's `model` folder. One call creates it with its tags, so none is half made."""
+        """Make a version of the run's `model` folder: in one call with its tags, so never half made."""
         with suppress(AlreadyExists):
             await self.mlflow.post("registered-models/create", name=self.name)
         made = await self.mlflow.post(

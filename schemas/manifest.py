@@ -35,7 +35,7 @@ class Manifest(Part):
     encoder: str
     l2: str
     files: dict[File, str] = {}
-    """The SHA-256 of every other file. Without `encoder/` or `l2/` files, the deployment's own model serves."""
+    """The SHA-256 of every other file. Without `encoder/` or `l2/` files, the deployment's model serves."""
 
     def holds(self, part: Literal["encoder", "l2"]) -> bool:
         return any(name.startswith(f"{part}/") for name in self.files)

@@ -160,3 +160,19 @@ class Champion:
         if problem and problem != self.problem:
             log.warning("%s Model %s serves on.", problem, self.model.version)
         self.problem = problem
+
+
+def load_version(settings: Settings, version: str) -> Model:
+    """Any version, whatever the gate said; from disk while MLflow is down. Blocks, so call it in a thread."""
+
+    async def fetch() -> Model:
+        async with Registry(settings) as registry:
+            return await shelf.get(registry, version)
+
+    shelf = Shelf(settings)
+    try:
+        return asyncio.run(fetch())
+    except Unavailable:
+        if kept := shelf.kept(version):
+            return kept
+        raise

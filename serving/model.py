@@ -96,14 +96,14 @@ class Model:
         return self._score(self._matrix(features))
 
     def contributions(self, features: Mapping[str, Column]) -> dict[str, Column]:
-        """What each feature adds to the score of a typical person, which is under `baseline`. They sum to `l1`.
+        """What each feature adds to a typical person's score, which is under `baseline`. They sum to `l1`.
 
         Costs two scorings per feature, so pass only the rows that will be shown.
         """
         rows = self._matrix(features)
         typical = np.array(list(self.manifest.features.values()), np.float32)
         count = len(typical)
-        # Shapley values over two orders: the features take their real values first to last, and last to first.
+        # Shapley values over two orders: features take their real values first to last, and last to first.
         steps = np.tri(count + 1, count, -1, dtype=bool)
         walks = np.where(np.stack([steps, ~steps])[:, :, None, :], rows, typical)
         forward, backward = self._score(walks.reshape(-1, count)).reshape(2, count + 1, len(rows))

@@ -41,6 +41,10 @@ class Shelf:
         await self._download(registry, version, digest, folder)
         return await asyncio.to_thread(Model.load, version.version, folder, self._settings)
 
+    def kept(self, version: str) -> Model | None:
+        folders = sorted(self._root.glob(f"{version}-*"), key=os.path.getmtime)
+        return Model.load(version, folders[-1], self._settings) if folders else None
+
     def last_good(self) -> Model | None:
         """What was serving when this machine last looked. Raises Refused if it no longer loads."""
         name = self._last_good.read_text() if self._last_good.exists() else ""
