@@ -1,0 +1,208 @@
+"""Kafka through kafka-python: connection settings, topics and lag. Part of the base install."""
+
+import ssl
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
+from datetime import timedelta
+from typing import Any
+
+from kafka import KafkaAdminClient, KafkaConsumer, TopicPartition
+from kafka.admin import ConfigResource, ConfigResourceType, OffsetSpec
+from kafka.errors import KafkaError, TopicAlreadyExistsError
+
+from talentloop.infra.settings import Settings, required
+from talentloop.schemas.errors import Unavailable
+
+TIMEOUT_MS = 10_000
+DAY_MS = 86_400_000
+RECORD_BYTES = 8_000_000
+"""For our own records: a page of results, or a dead letter that wraps a record of the largest size."""
+
+
+def group(settings: Settings) -> str:
+    """The consumer group of the agents."""
+    return f"{settings.namespace}.streams"
+
+
+def agent_topics(settings: Settings) -> list[str]:
+    topics = settings.topics
+    return [topics.candidates, topics.imports, topics.jobs, topics.feedback, topics.decisions]
+
+
+def connection(settings: Settings) -> dict[str, Any]:
+    """Address, TLS and credentials, under the names that kafka-python and aiokafka share."""
+    kafka = settings.kafka
+    config: dict[str, Any] = {
+        "bootstrap_servers": [part.strip() for part in required(kafka.servers, "kafka.servers").split(",")],
+        "security_protocol": kafka.security_protocol,
+        "client_id": "talentloop",
+    }
+    if kafka.security_protocol.endswith("SSL"):
+        config["ssl_context"] = ssl.create_default_context(cafile=kafka.ca_file)
+    if kafka.security_protocol.startswith("SASL"):
+        config["sasl_mechanism"] = kafka.sasl_mechanism
+        config["sasl_plain_username"] = kafka.username
+        config["sasl_plain_password"] = kafka.password and kafka.password.get_secret_value()
+    return config
+
+
+def client_config(settings: Settings) -> dict[str, Any]:
+    """Arguments for any kafka-python client."""
+    return connection(settings) | {"bootstrap_timeout_ms": TIMEOUT_MS, "reconnect_backoff_max_ms": 1000}
+
+
+def unavailable(settings: Settings, error: BaseException) -> Unavailable:
+    return Unavailable(
+        f"Kafka at {settings.kafka.servers} failed with {type(error).__name__}. "
+        "Check that the deployment is up, and the `kafka` settings."
+    )
+
+
+@contextmanager
+def admin(settings: Settings) -> Iterator[KafkaAdminClient]:
+    try:
+        with closing(KafkaAdminClient(**client_config(settings), request_timeout_ms=TIMEOUT_MS)) as client:
+            yield client
+    except KafkaError as error:
+        raise unavailable(settings, error) from error
+
+
+@contextmanager
+def reader(settings: Settings, **options: Any) -> Iterator[KafkaConsumer]:
+    """A consumer outside any group, which sees no aborted transaction."""
+    config = client_config(settings) | {
+        "enable_auto_commit": False,
+        "auto_offset_reset": "earliest",
+        "isolation_level": "read_committed",
+        "allow_auto_create_topics": False,
+        "fetch_max_wait_ms": 50,
+    }
+    try:
+        with closing(KafkaConsumer(**config | options)) as consumer:
+            yield consumer
+    except KafkaError as error:
+        raise unavailable(settings, error) from error
+
+
+def ensure_topics(settings: Settings) -> None:
+    """Create the topics that are absent. Several processes may call it at once."""
+    # By the broker's clock, so that no producer's timestamp can keep a record past its retention.
+    configs = _retention(settings) | {"message.timestamp.type": "LogAppendTime"}
+    options = {
+        "num_partitions": settings.kafka.partitions,
+        "replication_factor": settings.kafka.replicas,
+        "configs": configs | {"max.message.bytes": str(RECORD_BYTES)},
+    }
+    with admin(settings) as client:
+        if absent := sorted(set(settings.topics) - set(client.list_topics())):
+            created = client.create_topics(dict.fromkeys(absent, options), raise_errors=False)
+            for topic in created["topics"]:
+                if topic["error_code"] not in (0, TopicAlreadyExistsError.errno):
+                    raise Unavailable(
+                        f"Kafka would not create the topic {topic['name']}: {topic['error_message']} "
+                        "Create it yourself, or check `kafka.replicas` and this user's rights."
+                    )
+            client.wait_for_topics(absent)
+
+
+def enforce_retention(settings: Settings) -> None:
+    """Give every topic the retention in the settings."""
+    with admin(settings) as client:
+        client.alter_configs(
+            [ConfigResource(ConfigResourceType.TOPIC, name, _retention(settings)) for name in settings.topics]
+        )
+
+
+def longest_retention(settings: Settings) -> timedelta | None:
+    """How long a record can last, by what the broker says of our topics. None if one keeps it for ever."""
+    with admin(settings) as client:
+        resources = [ConfigResource(ConfigResourceType.TOPIC, name) for name in settings.topics]
+        described = client.describe_configs(resources, config_filter="all")["topic"]
+    longest = 0
+    for config in described.values():
+        kept, rolled = (int(config[key]["value"]) for key in ("retention.ms", "segment.ms"))
+        if kept < 0 or "delete" not in config["cleanup.policy"]["value"]:
+            return None
+        longest = max(longest, kept + rolled)
+    return timedelta(milliseconds=longest)
+
+
+def _retention(settings: Settings) -> dict[str, str]:
+    # Kafka deletes whole segments, and by default fills each for a week.
+    kept = round(settings.retention.kafka_days * DAY_MS)
+    return {"retention.ms": str(kept), "segment.ms": str(min(kept, DAY_MS)), "cleanup.policy": "delete"}
+
+
+def spans(client: KafkaAdminClient, topics: list[str]) -> dict[TopicPartition, range]:
+    """The offsets that each partition holds. An absent topic has none."""
+    partitions = [
+        TopicPartition(topic["name"], partition["partition_index"])
+        for topic in client.describe_topics(sorted(set(topics) & set(client.list_topics())))
+        for partition in topic["partitions"]
+        if topic["name"] in topics
+    ]
+    if not partitions:
+        return {}
+    first = client.list_partition_offsets(dict.fromkeys(partitions, OffsetSpec.EARLIEST))
+    end = client.list_partition_offsets(dict.fromkeys(partitions, OffsetSpec.LATEST))
+    return {partition: range(first[partition].offset, end[partition].offset) for partition in partitions}
+
+
+def committed(client: KafkaAdminClient, group_id: str) -> dict[TopicPartition, int]:
+    return {key: found.offset for key, found in client.list_group_offsets(group_id)[group_id].items()}
+
+
+def unread(settings: Settings, group_id: str, topics: list[str]) -> dict[TopicPartition, range]:
+    """The offsets past a group's commits, for the partitions that have any."""
+    with admin(settings) as client:
+        held, done = spans(client, topics), committed(client, group_id)
+    left = {key: range(max(span.start, done.get(key, 0)), span.stop) for key, span in held.items()}
+    return {key: span for key, span in left.items() if span}
+
+
+def backlog(settings: Settings) -> dict[TopicPartition, range]:
+    """The offsets that the agents have yet to commit, for the partitions where they hold a real record."""
+    left = unread(settings, group(settings), agent_topics(settings))
+    # Transaction markers and aborted records take up offsets that no consumer is ever given.
+    real = {TopicPartition(record.topic, record.partition) for record in read(settings, left, most=1)}
+    return {key: left[key] for key in real}
+
+
+def lag(settings: Settings) -> dict[str, int]:
+    """Events that the agents have yet to process, by topic."""
+    waiting = dict.fromkeys(agent_topics(settings), 0)
+    for partition, span in backlog(settings).items():
+        waiting[partition.topic] += len(span)
+    return waiting
+
+
+def read(
+    settings: Settings, wanted: Mapping[TopicPartition, range], most: int | None = None
+) -> Iterator[Any]:
+    """The records that Kafka still has at those offsets, up to `most` from each partition."""
+    if not wanted:
+        return
+    with reader(settings, max_partition_fetch_bytes=1024 if most else 1 << 20) as consumer:
+        consumer.assign(list(wanted))
+        # An open transaction holds back everything after it.
+        readable = consumer.end_offsets(list(wanted))
+        ends = {key: min(span.stop, readable[key]) for key, span in wanted.items()}
+        taken = dict.fromkeys(wanted, 0)
+        for key, span in wanted.items():
+            consumer.seek(key, span.start)
+        deadline = time.monotonic() + TIMEOUT_MS / 1000
+        while True:
+            for key in [key for key in ends if taken[key] == most or consumer.position(key) >= ends[key]]:
+                consumer.pause(key)
+                del ends[key]
+            if not ends:
+                return
+            if time.monotonic() > deadline:
+                raise unavailable(settings, TimeoutError())
+            for key, records in consumer.poll(timeout_ms=100).items():
+                fresh = [record for record in records if record.offset < ends.get(key, 0)]
+                fresh = fresh[: most and most - taken[key]]
+                taken[key] += len(fresh)
+                yield from fresh
+                deadline = time.monotonic() + TIMEOUT_MS / 1000
