@@ -1,5 +1,6 @@
 """MLflow's REST API. Its own client costs each process seconds and 150 MB, and retries for minutes."""
 
+import ssl
 import time
 from collections.abc import Mapping
 from pathlib import Path
@@ -35,9 +36,14 @@ class Mlflow:
     """Every call raises Unavailable when the server is out of reach, and none is retried."""
 
     def __init__(self, settings: Settings) -> None:
-        url = required(settings.mlflow.url, "mlflow.url").rstrip("/")
+        config = settings.mlflow
+        url = required(config.url, "mlflow.url").rstrip("/")
+        secret = config.password.get_secret_value() if config.password else ""
         self._http = httpx.AsyncClient(
             base_url=f"{url}/api/2.0/",
+            auth=(config.username, secret) if config.username else None,
+            headers={"Authorization": f"Bearer {secret}"} if secret and not config.username else {},
+            verify=ssl.create_default_context(cafile=config.ca_file),
             timeout=httpx.Timeout(30, connect=3),
             # A proxy named in the environment cannot reach this machine's loopback.
             trust_env=urlsplit(url).hostname not in ("127.0.0.1", "localhost", "::1"),

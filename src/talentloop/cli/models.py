@@ -1,3 +1,175 @@
+"""Training, and moving the champion."""
+
+import getpass
+from collections.abc import Awaitable, Callable
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+
 import typer
 
+from talentloop.cli.common import Json, print_json, print_table, say, settings_of
+
+if TYPE_CHECKING:
+    from talentloop.infra.registry import Move, Registry
+
 app = typer.Typer()
+models = typer.Typer(no_args_is_help=True, help="List, compare, promote and roll back model versions.")
+app.add_typer(models, name="models")
+T = TypeVar("T")
+
+
+class Part(StrEnum):
+    FUSION = "fusion"
+    L1 = "l1"
+    L2 = "l2"
+    ENCODER = "encoder"
+
+
+@app.command()
+def train(
+    context: typer.Context,
+    learners: Annotated[
+        list[Part] | None,
+        typer.Option(
+            "--learner",
+            case_sensitive=False,
+            help="What to train; repeat it for more. Default: fusion and l1.",
+        ),
+    ] = None,
+    json: Json = False,
+) -> None:
+    """Train on the feedback so far, and register the result. Failing the gate is no error."""
+    import asyncio
+
+    from talentloop.retrain import trainer
+
+    wanted: Any = [part.value for part in learners or (Part.FUSION, Part.L1)]
+    trained = asyncio.run(trainer.train(settings_of(context), wanted, say))
+    if json:
+        return print_json(trained)
+    print(f"Registered model {trained.version}. {trained.verdict}")
+    rows = (
+        (check["name"], "passed" if check["passed"] else "FAILED", check["detail"])
+        for check in trained.checks
+    )
+    print_table(("check", "result", "found"), rows)
+    if trained.promoted:
+        say("It was promoted automatically.")
+    elif trained.passed:
+        say(f"It is now the challenger. To serve it: talentloop models promote {trained.version}")
+    return None
+
+
+@models.command("list")
+def list_versions(context: typer.Context, json: Json = False) -> None:
+    """Show the versions, and which one is the champion."""
+
+    async def read(registry: "Registry") -> tuple[Any, ...]:
+        return await registry.status(), await registry.versions()
+
+    status, versions = _with_registry(context, read)
+    if json:
+        return print_json(status | {"versions": versions})
+    rows = [
+        (
+            v.version,
+            ", ".join(v.aliases),
+            f"{v.created:%Y-%m-%d %H:%M}",
+            "passed" if v.passed else "failed",
+            v.verdict,
+        )
+        for v in versions
+    ]
+    cold_start = ("0", "champion" if status["champion"] == "0" else "", "", "", "The cold start.")
+    print_table(("version", "alias", "trained (UTC)", "gate", "verdict"), [*rows, cold_start])
+    if status["refused"]:
+        say(f"Workers refuse the champion. {status['refused']}")
+    return None
+
+
+@models.command()
+def promote(
+    context: typer.Context,
+    version: Annotated[str, typer.Argument(help="A version's number; 0 is the cold start.")],
+    reason: Annotated[str | None, typer.Option(help="Needed for a version that failed the gate.")] = None,
+    json: Json = False,
+) -> None:
+    """Make a version the champion. Workers swap to it within seconds."""
+    from talentloop.serving.shelf import Shelf
+
+    async def move(registry: "Registry") -> "Move":
+        # Refused here, with the reason, and not a moment later by every worker.
+        await Shelf(settings_of(context)).get(registry, version)
+        return await registry.promote(version, by=_user(), reason=reason)
+
+    _show(_with_registry(context, move), json)
+
+
+@models.command()
+def rollback(
+    context: typer.Context,
+    reason: Annotated[str | None, typer.Option(help="For the record.")] = None,
+    json: Json = False,
+) -> None:
+    """Return to the champion before this one."""
+    _show(_with_registry(context, lambda registry: registry.rollback(by=_user(), reason=reason)), json)
+
+
+@models.command()
+def history(context: typer.Context, json: Json = False) -> None:
+    """Show every promotion and rollback."""
+    moves = _with_registry(context, lambda registry: registry.state()).moves
+    if json:
+        return print_json(moves)
+    rows = ((f"{m.at:%Y-%m-%d %H:%M:%S}", m.action, m.previous, m.version, m.by, m.reason) for m in moves)
+    return print_table(("at (UTC)", "action", "from", "to", "by", "reason"), rows)
+
+
+@models.command()
+def compare(
+    context: typer.Context,
+    version: Annotated[str | None, typer.Argument(help="Default: the challenger.")] = None,
+    json: Json = False,
+) -> None:
+    """Give the verdict on the challenger from live searches, in shadow or interleaved."""
+    import asyncio
+
+    from talentloop.retrain.trials import verdict
+
+    found = asyncio.run(verdict(settings_of(context), version))
+    if json:
+        return print_json(found)
+    print(f"Model {found.challenger} against model {found.champion}: {found.verdict}")
+    rows = [(each.mode, each.searches, f"{each.measure}: {each.comparison}") for each in found.findings]
+    print_table(("trial", "searches", "found"), [*rows, ("gate", "", found.gate)])
+    if not found.findings:
+        say("No search that tried it has feedback yet. See `learning.trial` and `learning.trial_share`.")
+    return None
+
+
+def _with_registry(context: typer.Context, work: Callable[["Registry"], Awaitable[T]]) -> T:
+    import asyncio
+
+    from talentloop.infra.registry import Registry
+
+    async def run() -> T:
+        async with Registry(settings_of(context)) as registry:
+            return await work(registry)
+
+    return asyncio.run(run())
+
+
+def _show(move: "Move", json: bool) -> None:
+    if json:
+        print_json(move)
+    elif move.version == move.previous:
+        print(f"Model {move.version} is the champion already.")
+    else:
+        print(f"Model {move.version} is the champion, in place of model {move.previous}.")
+
+
+def _user() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # a container's user may have no name
+        return "command line"

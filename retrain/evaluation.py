@@ -1,0 +1,97 @@
+"""Judging an order by logged feedback, and how sure that judgement is."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import stats
+
+from talentloop.retrain.bias import PositionBias
+from talentloop.retrain.dataset import Dataset, Floats, Indexes
+from talentloop.retrain.pairs import preferences
+
+DEPTH = 20
+CONFIDENCE = 0.95
+LEAST_JOBS = 5
+"""Fewer jobs than this give no interval."""
+_DRAWS = 2000
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Two rankers on the same searches. The interval is for `new - old`, and None with too few jobs."""
+
+    old: float
+    new: float
+    interval: tuple[float, float] | None
+    jobs: int
+
+    @property
+    def wins(self) -> bool:
+        return self.interval is not None and self.interval[0] > 0
+
+    @property
+    def loses(self) -> bool:
+        return self.interval is not None and self.interval[1] < 0
+
+    def __str__(self) -> str:
+        change = f"{self.new:.3f} against {self.old:.3f}"
+        if self.interval is None:
+            return f"{change}, on only {self.jobs} of the {LEAST_JOBS} jobs that an interval needs"
+        low, high = self.interval
+        return f"{change}, a difference of {low:+.3f} to {high:+.3f} ({CONFIDENCE:.0%}, {self.jobs:,} jobs)"
+
+
+def compare(data: Dataset, bias: PositionBias, old: Floats, new: Floats) -> Comparison:
+    """nDCG@20 of reordering each page, with every action weighted up by how unlikely it was to be seen."""
+    page = data.rows.shown
+    shown = data.where(page)
+    rows = shown.rows
+    gains = rows.grade / bias.attention(rows.position).astype(float)
+    # Lifts rejections to zero, which changes no difference between two orders.
+    gains -= np.minimum(np.minimum.reduceat(gains, shown.starts[:-1]), 0)[rows.search]
+    old_dcg, new_dcg, best = (dcg(shown, gains, scores) for scores in (old[page], new[page], gains))
+    return bootstrap(shown.searches.job, old_dcg, new_dcg, best)
+
+
+def compare_recall(data: Dataset, bias: PositionBias, old: Floats, new: Floats) -> Comparison:
+    """How often a chosen person outscores another of the pool, seen or not: what an early stage is for."""
+    pairs = preferences(data, bias, 2_000_000)
+    pairs = pairs.where(data.rows.grade[pairs.better] > 0)
+    weight = data.rows.grade[pairs.better] / bias.attention(data.rows.position[pairs.better])
+    right = [weight * (1 + np.sign(pairs.differences(scores))) / 2 for scores in (old, new)]
+    return bootstrap(data.searches.job[data.rows.search[pairs.better]], right[0], right[1], weight)
+
+
+def depth_agreement(data: Dataset, scores: Floats) -> float | None:
+    """How often a chosen person outscores an unseen one from deeper in the funnel; None without such rows."""
+    pairs = preferences(data, PositionBias(0), 500_000)
+    pairs = pairs.where(~data.rows.shown[pairs.worse] & (data.rows.position[pairs.worse] >= 2 * DEPTH))
+    return float((1 + np.sign(pairs.differences(scores))).mean() / 2) if len(pairs) else None
+
+
+def dcg(data: Dataset, gains: Floats, scores: Floats) -> Floats:
+    """For each search. Ties share their discounts, or a constant score would inherit the served order."""
+    search = data.rows.search
+    order = np.lexsort((-scores, search))
+    ranks = np.arange(len(order)) - data.starts[search]
+    discounts = np.where(ranks < DEPTH, 1 / np.log2(ranks + 2), 0)
+    tie = np.cumsum((ranks == 0) | (scores[order] != np.roll(scores[order], 1))) - 1
+    shared = np.bincount(tie, discounts) / np.bincount(tie)
+    return np.bincount(search, gains[order] * shared[tie], len(data))
+
+
+def bootstrap(jobs: Indexes, old: Floats, new: Floats, total: Floats) -> Comparison:
+    """Compares `sum(new) / sum(total)` with the same for `old`, by drawing whole jobs again."""
+    _, job = np.unique(jobs, return_inverse=True)
+    change, totals = np.bincount(job, new - old), np.bincount(job, total)
+    count, whole = len(totals), max(float(totals.sum()), 1e-12)
+    interval = None
+    if count >= LEAST_JOBS:
+        random = np.random.default_rng(0)
+        draws = (random.integers(count, size=count) for _ in range(_DRAWS))
+        changes = [change[draw].sum() / max(totals[draw].sum(), 1e-12) for draw in draws]
+        # Plain percentiles are too narrow for a few jobs; these are widened as Student's t would be.
+        tail = stats.norm.sf(np.sqrt(count / (count - 1)) * stats.t.ppf((1 + CONFIDENCE) / 2, count - 1))
+        low, high = np.quantile(changes, [tail, 1 - tail])
+        interval = (round(float(low), 9), round(float(high), 9))
+    return Comparison(float(old.sum() / whole), float(new.sum() / whole), interval, count)

@@ -1,0 +1,74 @@
+"""One round of learning: split, fit each learner that is due, and keep those that win."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from talentloop.infra.settings import Settings
+from talentloop.retrain.bias import PositionBias, estimate
+from talentloop.retrain.dataset import Dataset
+from talentloop.retrain.evaluation import Comparison, compare, compare_recall
+from talentloop.retrain.gate import Case
+from talentloop.retrain.learners import changed, fit_fusion, fit_l1, fused_scores, with_l1
+from talentloop.schemas.errors import InvalidInput
+from talentloop.serving.features import FEATURES
+from talentloop.serving.model import Model
+
+Learner = Literal["fusion", "l1", "l2", "encoder"]
+LEAST_SEARCHES = 10
+
+
+class TooLittleData(InvalidInput):
+    code = "too_little_data"
+
+
+@dataclass
+class Round:
+    """`case` grows as learners are kept; `trials` holds what each one showed against the champion's part."""
+
+    taught: Dataset
+    bias: PositionBias
+    case: Case
+    trials: dict[Learner, Comparison] = field(default_factory=dict)
+    kept: list[Learner] = field(default_factory=list)
+
+
+def begin(data: Dataset | None, champion: Model, settings: Settings) -> Round:
+    if data is None or len(data) < LEAST_SEARCHES:
+        raise TooLittleData(
+            f"Too little data to train: {len(data or ())} searches have feedback on someone they showed, and "
+            f"at least {LEAST_SEARCHES} are needed. Send `feedback` events that name the search or its job."
+        )
+    # Small logs hold out more, since the gate needs a number of jobs and not a share.
+    later = data.later(min(0.4, max(0.15, 150 / len(data), 15 / data.jobs)))
+    bias, held = estimate(data), data.only(later)
+    return Round(data.only(~later), bias, Case(settings, bias.cautious(), champion, champion, held, held))
+
+
+def learn(round_: Round, learners: Collection[Learner]) -> None:
+    if "fusion" in learners:
+        _learn_fusion(round_)
+    if "l1" in learners:
+        _learn_l1(round_)
+
+
+def _learn_fusion(round_: Round) -> None:
+    case = round_.case
+    model = changed(case.model, fusion=fit_fusion(round_.taught, round_.bias))
+    old, new = fused_scores(case.champion, case.data), fused_scores(model, case.data)
+    trial = round_.trials["fusion"] = compare(case.data, case.bias, old, new)
+    recall = compare_recall(case.data, case.bias, old, new)
+    if trial.wins and recall.new >= recall.old:
+        round_.kept.append("fusion")
+        round_.case = replace(case, model=model, retrieval=trial)
+
+
+def _learn_l1(round_: Round) -> None:
+    """A new L1 is registered even if it loses, so that an engineer can look at it or override the gate."""
+    case, learning = round_.case, round_.case.settings.learning
+    names = [name for name, each in FEATURES.items() if learning.outcome_features or not each.outcome]
+    l1 = fit_l1(round_.taught, round_.bias, names, learning.threads)
+    model = with_l1(case.model, l1, round_.taught, round_.bias)
+    round_.case = replace(case, model=model, trainer=l1, retrieval=None)
+    round_.trials["l1"] = round_.case.comparison
+    round_.kept.append("l1")

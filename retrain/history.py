@@ -1,0 +1,40 @@
+"""Reads the training set from the logs."""
+
+from datetime import datetime
+
+from opensearchpy import AsyncOpenSearch
+
+from talentloop.infra.settings import Settings
+from talentloop.infra.stores.decisions import Decisions
+from talentloop.infra.stores.feedback import FeedbackLog
+from talentloop.infra.stores.profiles import Profiles
+from talentloop.retrain.dataset import Dataset
+from talentloop.retrain.labels import Served, label
+from talentloop.serving.features import FEATURES
+
+
+async def read_history(
+    client: AsyncOpenSearch, settings: Settings, since: datetime | None = None
+) -> Dataset | None:
+    """The latest searches that have feedback, with their features as served; None if there is none."""
+    decisions, log, profiles = (
+        Decisions(client, settings),
+        FeedbackLog(client, settings),
+        Profiles(client, settings),
+    )
+    for store in (decisions, log, profiles):
+        await store.ensure()
+    feedback = [act async for page in log.pages() for act in page]
+    departures = await profiles.departures()
+    named = {act.search_id for act in feedback}
+    jobs = {act.job_id for act in feedback if act.job_id and not act.search_id}
+    names, most = list(FEATURES), settings.learning.max_searches
+    served: dict[str, Served] = {}
+    async for page in decisions.scan(since):
+        if page.shown and (page.search_id in named or page.query.job_id in jobs):
+            search = Served.of(page, names, departures)
+            if served.setdefault(search.id, search) is not search:
+                served[search.id].extend(search)
+            if len(served) >= most + 1000:
+                served = dict(list(served.items())[-most:])
+    return label(list(served.values())[-most:], feedback, departures, names)

@@ -1,0 +1,172 @@
+"""Joins served pages to the feedback that stands. Arrival order changes nothing."""
+
+import sys
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, fields
+from datetime import datetime
+from functools import cached_property
+
+import numpy as np
+
+from talentloop.infra.stores.acts import Act, standing
+from talentloop.infra.stores.departures import Departures, is_unlinked
+from talentloop.retrain.dataset import REJECTED, Dataset, Rows, Searches
+from talentloop.schemas.decision import Decision
+
+GRADES = {"click": 1, "contact": 2, "reply": 3, "shortlist": 4, "interview": 5, "hire": 6}
+BLAMELESS = frozenset({"withdrew", "position_filled"})
+
+
+@dataclass
+class Served:
+    """One search's pages, without what training does not read."""
+
+    id: str
+    job_id: str | None
+    at: datetime
+    wanted: str
+    model: str
+    trial: str
+    rows: Rows
+
+    @classmethod
+    def of(cls, page: Decision, names: list[str], departures: Departures) -> "Served":
+        """A feature that was not logged is NaN. The erased are left out, and the merged take their new id."""
+        count, trial = len(page.candidates), page.trial
+        logged = np.frombuffer(page.features, "<f4").reshape(count, len(page.feature_names))
+        if page.feature_names != names:
+            columns = dict(zip(page.feature_names, logged.T, strict=True))
+            logged = np.stack([columns.get(name, np.full(count, np.nan)) for name in names], 1, dtype="<f4")
+        people = [
+            departures.resolve(person, page.at) if person in departures or is_unlinked(person) else person
+            for person in page.candidates
+        ]
+        picks = [0 if pick is None else 2 * pick - 1 for pick in trial.picked] if trial else []
+        rows = Rows(
+            search=np.zeros(count, np.int32),
+            candidate=np.array([person and sys.intern(person) for person in people], object),
+            position=np.array(page.positions, np.int32),
+            shown=np.arange(count) < page.shown,
+            grade=np.zeros(count, np.int8),
+            score=np.array(page.scores, np.float32),
+            l2=np.array(page.l2_scores, np.float32),
+            features=logged,
+            trial_position=np.array(trial.positions if trial else page.positions, np.int32),
+            trial_pick=np.array(picks + [0] * (count - len(picks)), np.int8),
+        )
+        tried = f"{trial.version} {trial.mode}" if trial else ""
+        return cls(
+            page.search_id, page.query.job_id, page.at, page.wanted, page.model, tried, _distinct(rows)
+        )
+
+    def extend(self, later: "Served") -> None:
+        self.rows = _distinct(_joined([self.rows, later.rows]))
+
+    @cached_property
+    def page(self) -> list[str]:
+        """Who was shown. They are the first rows."""
+        return list(self.rows.candidate[self.rows.shown])
+
+
+def grade(acts: Iterable[Act]) -> int | None:
+    """The furthest stage reached. None where all that we know is a rejection through nobody's fault."""
+    furthest, rejected = 0, False
+    for act in acts:
+        if act.action != "reject":
+            furthest = max(furthest, GRADES[act.action])
+        elif "_".join((act.reason or "").casefold().replace("-", " ").split()) not in BLAMELESS:
+            rejected = True
+    # Someone rejected after a contact or an interview was still worth finding.
+    return REJECTED if rejected and furthest <= GRADES["click"] else furthest or None
+
+
+def label(
+    served: Sequence[Served], feedback: Iterable[Act], departures: Departures, names: list[str]
+) -> Dataset | None:
+    """The searches in which someone shown was acted on, oldest first; None if there is none."""
+    served = sorted(served, key=lambda search: (search.at, search.id))
+    by_id = {search.id: search for search in served}
+    by_job: dict[str | None, list[Served]] = defaultdict(list)
+    for search in served:
+        by_job[search.job_id].append(search)
+    histories: dict[tuple[str, str | None, str | None], list[Act]] = defaultdict(list)
+    for act in standing(feedback, {search.id: search.job_id for search in served}, departures):
+        histories[act.subject[:3]].append(act)
+    grades: dict[str, dict[str, int | None]] = defaultdict(dict)
+    first_judged: dict[str | None, dict[str, datetime]] = defaultdict(dict)
+    for (person, job_id, _), acts in histories.items():
+        for search_id, its_acts in _credited(person, acts, by_id, by_job[job_id] if job_id else []).items():
+            grades[search_id][person] = grade(its_acts)
+        if job_id:
+            first_judged[job_id][person] = acts[0].at
+    kept, parts = [], []
+    for search in served:
+        if any(grades[search.id].values()):
+            parts.append(_graded(search, len(kept), grades[search.id], first_judged[search.job_id]))
+            kept.append(search)
+    if not kept:
+        return None
+    jobs: dict[tuple[str | None, str], int] = {}
+    subjects = [
+        (s.job_id, "" if s.job_id else " ".join(s.wanted.partition("; ")[0].casefold().split())) for s in kept
+    ]
+    searches = Searches(
+        job=np.array([jobs.setdefault(subject, len(jobs)) for subject in subjects]),
+        at=np.array([search.at.timestamp() for search in kept]),
+        wanted=np.array([search.wanted for search in kept], object),
+        model=np.array([search.model for search in kept], object),
+        trial=np.array([search.trial for search in kept], object),
+    )
+    return Dataset(names, searches, _joined(parts))
+
+
+def _credited(
+    person: str, acts: list[Act], by_id: dict[str, Served], of_job: list[Served]
+) -> dict[str, list[Act]]:
+    """Each act goes to the search that it names, and those that name none go together to one search.
+
+    That is the last in which the person was acted on, else the last that had shown them by then.
+    """
+    credited: dict[str, list[Act]] = defaultdict(list)
+    loose, last = [], None
+    for act in acts:
+        search = by_id.get(act.search_id or "")
+        if search and person in search.page:
+            credited[search.id].append(act)
+            last = search
+        else:
+            loose.append(act)
+    if loose and not last:
+        before = (search for search in reversed(of_job) if search.at <= loose[0].at and person in search.page)
+        last = next(before, None) or next((search for search in of_job if person in search.page), None)
+    if last:
+        credited[last.id] += loose
+    return credited
+
+
+def _graded(search: Served, number: int, grades: dict[str, int | None], judged: dict[str, datetime]) -> Rows:
+    rows = search.rows
+    rows.search[:] = number
+    keep = np.ones(len(rows.grade), bool)
+    for row, person in enumerate(rows.candidate.tolist()):
+        if person in grades:
+            rows.grade[row], keep[row] = grades[person] or 0, grades[person] is not None
+        elif person in judged:
+            # Nobody shortlists a person twice for one job, so passing over them now says nothing.
+            keep[row] = judged[person] > search.at
+    return rows if keep.all() else rows.take(keep)
+
+
+def _distinct(rows: Rows) -> Rows:
+    """One row for each person, the shown first."""
+    first: dict[str | None, int] = {}
+    people = rows.candidate.tolist()
+    for row in np.argsort(~rows.shown, kind="stable").tolist():
+        first.setdefault(people[row], row)
+    first.pop(None, None)
+    return rows.take(np.array(list(first.values()), np.intp))
+
+
+def _joined(parts: Sequence[Rows]) -> Rows:
+    return Rows(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(Rows)))

@@ -1,0 +1,78 @@
+"""Feedback as preferences between two people of one search. Fusion, L1 and the blend all learn from these."""
+
+from dataclasses import dataclass, fields
+
+import numpy as np
+from scipy.special import expit
+
+from talentloop.retrain.bias import PositionBias
+from talentloop.retrain.dataset import Dataset, Floats, Indexes, Mask
+
+UNSEEN_WEIGHT = 0.1
+"""Unseen is not rejected. But a model that never meets the deeper rows may rank them anywhere."""
+UNSEEN_ATTENTION = 0.05
+_CHUNK = 20_000
+
+
+@dataclass(frozen=True)
+class Pairs:
+    better: Indexes
+    worse: Indexes
+    weight: Floats
+    head_start: Floats
+    """The log odds that position alone gave `better`, and that a model therefore need not explain."""
+
+    def __len__(self) -> int:
+        return len(self.better)
+
+    def where(self, keep: Mask) -> "Pairs":
+        return Pairs(*(getattr(self, field.name)[keep] for field in fields(self)))
+
+    def differences(self, values: Floats) -> Floats:
+        return values[self.better] - values[self.worse]
+
+    def surprise(self, scores: Floats) -> Floats:
+        """The chance that the scores gave to the opposite of each preference."""
+        return np.asarray(expit(-self.differences(scores) - self.head_start))
+
+    def loss(self, scores: Floats) -> float:
+        return float(self.weight @ np.logaddexp(0, -self.differences(scores) - self.head_start))
+
+
+def preferences(data: Dataset, bias: PositionBias, most: int, seed: int = 0) -> Pairs:
+    """Each person acted on, against everyone in the search with another grade; thinned to about `most` pairs.
+
+    The weights of one action's pairs sum to its mean distance in grades from the rest of the page.
+    """
+    rows, random = data.rows, np.random.default_rng(seed)
+    sizes = np.diff(data.starts)
+    shown = np.bincount(rows.search, rows.shown)
+    attention = np.log(np.where(rows.shown, bias.attention(rows.position), UNSEEN_ATTENTION))
+    acted = np.flatnonzero(rows.grade)
+    kept = min(1.0, most / max(sizes[rows.search[acted]].sum(), 1))
+    parts = []
+    for chunk in np.array_split(acted, 1 + len(acted) // _CHUNK):
+        counts = sizes[rows.search[chunk]]
+        one = np.repeat(chunk, counts)
+        other = (
+            data.starts[rows.search[one]] + np.arange(len(one)) - np.repeat(counts.cumsum() - counts, counts)
+        )
+        gap = rows.grade[one] - rows.grade[other]
+        ignored = rows.grade[other] == 0
+        # A rejection says nothing against the unseen; two people acted on are paired only once.
+        keep = ((gap > 0) | ((gap < 0) & ignored & rows.shown[other])) & (random.random(len(one)) < kept)
+        one, other, gap, ignored = one[keep], other[keep], gap[keep], ignored[keep]
+        search = rows.search[one]
+        unseen = UNSEEN_WEIGHT / np.maximum(sizes[search] - shown[search], 1)
+        parts.append(
+            (
+                np.where(gap > 0, one, other).astype(np.int32),
+                np.where(gap > 0, other, one).astype(np.int32),
+                np.abs(gap)
+                * np.where(rows.shown[other], 1 / shown[search], unseen).astype(np.float32)
+                / kept,
+                # Two people who were both acted on were both seen.
+                np.where(ignored, attention[one] - attention[other], 0).astype(np.float32),
+            )
+        )
+    return Pairs(*map(np.concatenate, zip(*parts, strict=True)))

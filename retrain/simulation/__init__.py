@@ -1,0 +1,1 @@
+"""Generated people and jobs, and simulated recruiters. Nothing here is about a real person."""

@@ -1,0 +1,158 @@
+"""Trains one version and registers it: what `talentloop train` and the schedule both run."""
+
+import asyncio
+import logging
+import shutil
+import tempfile
+import time
+from collections.abc import Awaitable, Callable, Collection
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel
+
+from talentloop.infra import kafka, opensearch
+from talentloop.infra.openmp import load_openmp
+from talentloop.infra.registry import Registry
+from talentloop.infra.settings import Settings
+from talentloop.retrain import fitting, gate, lambdamart, report
+from talentloop.retrain.fitting import Learner, Round
+from talentloop.retrain.history import read_history
+from talentloop.retrain.lock import sole_trainer
+from talentloop.schemas.errors import NotFound, Unavailable
+from talentloop.schemas.manifest import COLD_START, L1_FILE, MANIFEST_FILE
+from talentloop.serving.model import Model, Refused, cold_start_graph, sha256
+from talentloop.serving.shelf import MANIFEST_TAG, Shelf
+
+log = logging.getLogger(__name__)
+
+CATCH_UP_SECONDS = 30
+
+
+class Trained(BaseModel):
+    version: str
+    passed: bool
+    verdict: str
+    champion: str
+    """The version that it was compared with."""
+    promoted: bool
+    kept: list[Learner]
+    checks: list[dict[str, Any]]
+    metrics: dict[str, float]
+    data: dict[str, Any]
+
+
+async def train(
+    settings: Settings,
+    learners: Collection[Learner] = ("fusion", "l1"),
+    progress: Callable[[str], object] = log.info,
+) -> Trained:
+    """Parts that are not trained, or do not win, stay the champion's. Raises `TooLittleData`."""
+    load_openmp(settings)
+    async with (
+        Registry(settings) as registry,
+        opensearch.connect(settings, timeout=120) as client,
+        sole_trainer(settings, lambda: progress("Waiting for another trainer to finish")) as confirm,
+    ):
+        champion = await _champion(registry, settings)
+        await asyncio.to_thread(_catch_up, settings)
+        round_ = await asyncio.to_thread(
+            fitting.begin, await read_history(client, settings), champion, settings
+        )
+        progress(f"Learning from {len(round_.taught):,} searches, and judging on {len(round_.case.data):,}")
+        with tempfile.TemporaryDirectory(prefix="talentloop-") as scratch:
+            folder = Path(scratch)
+            await asyncio.to_thread(fitting.learn, round_, learners)
+            if {"l2", "encoder"} & set(learners):
+                from talentloop.retrain.text_learners import learn_text
+
+                await learn_text(round_, learners, client, folder / "model", progress)
+            trained = await _register(registry, round_, folder, confirm)
+        if trained.passed and settings.learning.auto_promote:
+            await registry.promote(trained.version, by="automatic promotion")
+            trained.promoted = True
+        return trained
+
+
+async def _champion(registry: Registry, settings: Settings) -> Model:
+    """The version that workers serve, which is an earlier one if they refuse the alias's."""
+    shelf = Shelf(settings)
+    for version in reversed((await registry.state()).lineage[1:]):
+        with suppress(Refused, NotFound):
+            if version == COLD_START or not (await registry.version(version)).objection:
+                return await shelf.get(registry, version)
+    return await shelf.get(registry, COLD_START)
+
+
+def _catch_up(settings: Settings) -> None:
+    """Feedback that was accepted a moment ago should count, so give the agents a little time to store it."""
+    topics = (settings.topics.feedback, settings.topics.decisions)
+    deadline = time.monotonic() + CATCH_UP_SECONDS
+    with suppress(Unavailable):
+        while time.monotonic() < deadline and any(map(kafka.lag(settings).get, topics)):
+            time.sleep(0.5)
+
+
+async def _register(
+    registry: Registry, round_: Round, folder: Path, confirm: Callable[[], Awaitable[None]]
+) -> Trained:
+    case = round_.case
+    checks = await asyncio.to_thread(gate.judge, case)
+    passed, verdict = all(check.passed for check in checks), gate.verdict(checks, case.champion.version)
+    digest = await asyncio.to_thread(_package, case, folder / "model")
+    card = await asyncio.to_thread(report.write_report, folder, round_, checks, verdict)
+    data = {"training": report.description(round_.taught), "held_out": report.description(case.data)}
+    metrics = report.metrics(round_)
+    params = {
+        "champion": case.champion.version,
+        "learners": ",".join(round_.trials),
+        "kept": ",".join(round_.kept),
+        "features": ",".join(case.model.manifest.features),
+        "l2_weight": case.model.manifest.blend.l2_weight,
+        **{f"{part}_{name}": each[name] for part, each in data.items() for name in ("searches", "jobs")},
+        **({"trees": case.trainer.trees.num_trees(), **lambdamart.PARAMETERS} if case.trainer else {}),
+    }
+    run = await registry.mlflow.start_run(registry.name, "+".join(round_.trials) or "unchanged")
+    await registry.mlflow.log(run.id, params, metrics, card)
+    await registry.mlflow.upload(run.artifacts, folder)
+    await confirm()
+    await registry.mlflow.end_run(run.id, "FINISHED")
+    tags = {MANIFEST_TAG: digest, "encoder": case.model.encoder.id, "trained": ",".join(round_.kept)}
+    version = await registry.register(run, passed=passed, verdict=verdict, tags=tags)
+    return Trained(
+        version=version.version,
+        passed=passed,
+        verdict=verdict,
+        champion=case.champion.version,
+        promoted=False,
+        kept=round_.kept,
+        checks=[check._asdict() for check in checks],
+        metrics=metrics,
+        data=data,
+    )
+
+
+def _package(case: gate.Case, folder: Path) -> str:
+    """Completes the version's folder from the champion's, and returns the manifest's hash."""
+    folder.mkdir(exist_ok=True)
+    inherited = case.champion.folder
+    for part in ("encoder", "l2"):
+        if inherited and (inherited / part).exists() and not (folder / part).exists():
+            shutil.copytree(inherited / part, folder / part)
+    if case.trainer:
+        (folder / L1_FILE).write_bytes(case.trainer.graph)
+    else:
+        (folder / L1_FILE).write_bytes(
+            (inherited / L1_FILE).read_bytes() if inherited else cold_start_graph()
+        )
+    files = {
+        path.relative_to(folder).as_posix(): sha256(path) for path in folder.rglob("*") if path.is_file()
+    }
+    update = {"files": files, "encoder": case.model.encoder.id, "l2": case.model.l2.id}
+    (folder / MANIFEST_FILE).write_text(
+        case.model.manifest.model_copy(update=update).model_dump_json(indent=2)
+    )
+    # A version that a worker would refuse is never registered.
+    Model.load("in training", folder, case.settings)
+    return sha256(folder / MANIFEST_FILE)
