@@ -1,0 +1,1 @@
+"""Job-title matching without any service: files, ranking, the LLM's steps and evaluation."""
