@@ -40,7 +40,7 @@ def _temporary_home():
 
 @contextmanager
 def _namespace(services, home):
-    """The settings are also in the home's own file, so `talentloop --home HOME` reaches the same namespace."""
+    """The settings are also in the home's file, so `talentloop --home HOME` reaches the same namespace."""
     home.mkdir(exist_ok=True)
     write_private(
         home / "talentloop.toml",
@@ -72,7 +72,7 @@ def _wipe(settings):
 
 @pytest.fixture(scope="session")
 def temporary_home():
-    """`with temporary_home() as settings`: an empty home for a whole deployment, stopped and removed after."""
+    """`with temporary_home() as settings`: an empty home, stopped and removed afterwards."""
     return _temporary_home
 
 

@@ -1,5 +1,6 @@
 """What lies where in a home."""
 
+import os
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -37,6 +38,11 @@ class Home:
     @property
     def run(self) -> Path:
         return self.path / "run"
+
+    @property
+    def erasures_due(self) -> Path:
+        """Present from a restore until the home's erasures have been applied to the restored data."""
+        return self.path / "erasures.due"
 
     @property
     def services(self) -> Path:
@@ -81,4 +87,6 @@ def write_private(path: Path, text: str) -> None:
     """Mode 0600 from the first byte, and a reader sees the old file or the new one, whole."""
     with tempfile.NamedTemporaryFile("w", encoding="utf-8", dir=path.parent, delete=False) as file:
         file.write(text)
+        file.flush()
+        os.fsync(file.fileno())
     Path(file.name).replace(path)

@@ -1,27 +1,28 @@
 """Starting and stopping a local deployment."""
 
 import asyncio
+import json
 import os
 import sys
 import threading
 import time
-from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from contextlib import contextmanager, suppress
 
+from talentloop.infra import erasures
 from talentloop.infra.local import processes, services
 from talentloop.infra.local.downloads import Installation, install
 from talentloop.infra.local.home import Home, Progress, silent, write_private
-from talentloop.infra.local.wiring import LOOPBACK, SERVICES, Wiring, choices, environment, wire
+from talentloop.infra.local.processes import SUPERVISOR
+from talentloop.infra.local.readiness import wait_until_ready
+from talentloop.infra.local.wiring import SERVICES, choices, environment, wire
 from talentloop.infra.settings import Settings, load_settings, variable
 from talentloop.schemas.errors import Unavailable
 
 ROLES = ("api", "streams", "search", "retrain")
-SUPERVISOR = "supervisor"
 _ROLE_GRACE = 15
 _SERVICE_GRACE = 30
-_ATTEMPTS = 3
 
 
 def up(settings: Settings, progress: Progress = silent, roles: Sequence[str] = ROLES) -> Settings:
@@ -31,10 +32,11 @@ def up(settings: Settings, progress: Progress = silent, roles: Sequence[str] = R
     """
     home = Home(settings.home)
     with home.locked(progress):
-        chosen = choices(settings)
-        if processes.find(home, SUPERVISOR):
-            return _wait(load_settings(environ=chosen), roles, progress)
-        if any(variable(SERVICES[name]) not in chosen for name in ("kafka", "opensearch", "redis")):
+        if supervisor(settings) and not home.erasures_due.exists():
+            return _ready(*_as_started(home), progress)
+        if any(
+            variable(SERVICES[name]) not in choices(settings) for name in ("kafka", "opensearch", "redis")
+        ):
             services.check_reachable(home.services, "home")
             services.check_reachable(Installation.of(settings).path, "cache")
             install(settings, progress)
@@ -42,12 +44,11 @@ def up(settings: Settings, progress: Progress = silent, roles: Sequence[str] = R
             progress("Clearing up after a deployment that was killed")
             down(settings)
         try:
-            chosen = wire(settings)
-            progress(f"Starting in {home.path}")
-            program = processes.Program([sys.executable, "-P", "-m", f"{__package__}.{SUPERVISOR}", *roles])
-            supervisor = processes.start(home, SUPERVISOR, program, environment(os.environ, chosen))
-            threading.Thread(target=supervisor.wait, daemon=True).start()  # Leaves no zombie to the caller.
-            return _wait(load_settings(environ=chosen), roles, progress)
+            if home.erasures_due.exists():
+                progress("Erasing again, before any search, whoever was erased in this home")
+                _erase_again(_start(settings, ["streams"], silent))
+                down(settings)
+            return _start(settings, roles, progress)
         except BaseException:
             down(settings)
             raise
@@ -65,6 +66,22 @@ def down(settings: Settings, progress: Progress = silent) -> bool:
         return running
 
 
+@contextmanager
+def stopped(settings: Settings, progress: Progress) -> Iterator[None]:
+    """Nothing runs within the block. A deployment that was running comes back as it was started."""
+    home = Home(settings.home)
+    with home.locked(progress):
+        before = _as_started(home) if supervisor(settings) else None
+        if before:
+            progress("Stopping the deployment")
+        down(settings)
+        try:
+            yield
+        finally:
+            if before:
+                up(before[0], progress, before[1])
+
+
 def end_children(home: Home) -> None:
     """The roles first, while they can still finish their writes."""
     children = set(processes.names(home)) - {SUPERVISOR}
@@ -79,48 +96,56 @@ def pids(settings: Settings) -> dict[str, int]:
     return {name: found.pid for name in processes.names(home) if (found := processes.find(home, name))}
 
 
+def supervisor(settings: Settings) -> int | None:
+    """Its process id, if the deployment is up."""
+    return pids(settings).get(SUPERVISOR)
+
+
+def was_killed(settings: Settings) -> bool:
+    return Home(settings.home).addresses.exists() and not supervisor(settings)
+
+
 def api_key(settings: Settings) -> str | None:
     """The first admin key of a local deployment."""
     path = Home(settings.home).api_key
     return path.read_text().strip() if path.exists() else None
 
 
-def _wait(settings: Settings, roles: Sequence[str], progress: Progress) -> Settings:
+def wait_for_agents(settings: Settings, deadline: float) -> None:
+    """Returns once every event is processed. `deadline` is by the monotonic clock."""
+    from talentloop.infra.kafka import lag
+
+    while time.monotonic() < deadline:
+        with suppress(Unavailable):
+            if not any(lag(settings).values()):
+                return
+        time.sleep(0.5)
+    raise Unavailable(f"The agents have not caught up. See {Home(settings.home).log('streams')}.")
+
+
+def _start(settings: Settings, roles: Sequence[str], progress: Progress) -> Settings:
     home = Home(settings.home)
-    wiring = Wiring.read(home)
-    waiting: dict[str, Callable[[], bool]] = {
-        name: partial(services.ready, name, wiring) for name in wiring.services
-    }
-    waiting |= {role: partial(_role_ready, settings, role) for role in roles}
-    started = time.monotonic()
-    seen: dict[str, set[int | None]] = defaultdict(lambda: {None})
-    while waiting:
-        for name in (*wiring.services, *roles):
-            seen[name].add(processes.last_pid(home, name))
-            if len(seen[name]) > _ATTEMPTS + 1:
-                raise _failure(home, name, "keeps ending as soon as it starts")
-        if not processes.find(home, SUPERVISOR):
-            raise _failure(home, SUPERVISOR, "has ended")
-        for name in [name for name, ready in waiting.items() if ready()]:
-            del waiting[name]
-            if name not in roles or name == "api":
-                progress(f"  {name} is ready ({time.monotonic() - started:.0f} s)")
-        if waiting and time.monotonic() - started > settings.local.start_seconds:
-            name = next(iter(waiting))
-            problem = f"is not ready after {settings.local.start_seconds:g} s (`local.start_seconds`)"
-            raise _failure(home, name if home.log(name).exists() else SUPERVISOR, problem, name)
-        time.sleep(0.2 if waiting else 0)
-    if "api" in roles and not home.api_key.exists():
+    chosen = wire(settings)
+    write_private(home.run / "started.json", json.dumps([chosen, roles]))
+    progress(f"Starting in {home.path}")
+    program = processes.Program([sys.executable, "-P", "-m", str(__package__), *roles])
+    process = processes.start(home, SUPERVISOR, program, environment(os.environ, chosen))
+    threading.Thread(target=process.wait, daemon=True).start()  # Leaves the caller no zombie.
+    return _ready(*_as_started(home), progress)
+
+
+def _as_started(home: Home) -> tuple[Settings, list[str]]:
+    chosen, roles = json.loads((home.run / "started.json").read_bytes())
+    return load_settings({"home": home.path}, chosen), roles
+
+
+def _ready(settings: Settings, roles: Sequence[str], progress: Progress) -> Settings:
+    wait_until_ready(settings, roles, progress)
+    if "api" in roles and not api_key(settings):
         with ThreadPoolExecutor(1) as apart:  # The caller's thread may have an event loop.
-            write_private(home.api_key, apart.submit(asyncio.run, _first_key(settings)).result())
+            key = apart.submit(asyncio.run, _first_key(settings)).result()
+        write_private(Home(settings.home).api_key, key)
     return settings
-
-
-def _role_ready(settings: Settings, role: str) -> bool:
-    if not processes.find(Home(settings.home), role):
-        return False
-    host = {"0.0.0.0": LOOPBACK, "::": "::1"}.get(settings.api.host, settings.api.host)
-    return role != "api" or services.answers(host, settings.api.port, "/readyz")
 
 
 async def _first_key(settings: Settings) -> str:
@@ -131,7 +156,10 @@ async def _first_key(settings: Settings) -> str:
         return await Keys(client, settings).create("local", "admin")
 
 
-def _failure(home: Home, log: str, problem: str, name: str | None = None) -> Unavailable:
-    lines = home.log(log).read_text(errors="replace").splitlines()[-12:]
-    tail = "".join(f"\n  {line[:400]}" for line in lines)
-    return Unavailable(f"The {name or log} process {problem}. {home.log(log)} ends with:{tail}")
+def _erase_again(settings: Settings) -> None:
+    from talentloop.infra.client import Client
+
+    with Client(settings) as client:
+        client.send_all(erasures.recorded(settings.home))
+    wait_for_agents(settings, deadline=time.monotonic() + settings.local.start_seconds)
+    Home(settings.home).erasures_due.unlink()

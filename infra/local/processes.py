@@ -15,6 +15,7 @@ from pydantic import BaseModel, ValidationError
 
 from talentloop.infra.local.home import Home, write_private
 
+SUPERVISOR = "supervisor"
 # The program runs only once its record is written, so no kill can leave a process that nobody knows of.
 _GATE = ("/bin/sh", "-c", 'read _ && exec "$@" </dev/null', "talentloop")
 
@@ -108,9 +109,10 @@ def _family(home: Home, name: str) -> list[psutil.Process]:
     family = []
     for pid in psutil.pids() if session else ():
         with suppress(psutil.Error, OSError):
-            if os.getsid(pid) == session and _alive(process := psutil.Process(pid)):
-                if leader or any(file.path == log and file.fd in (1, 2) for file in process.open_files()):
-                    family.append(process)
+            if os.getsid(pid) != session or not _alive(process := psutil.Process(pid)):
+                continue
+            if leader or any(file.path == log and file.fd in (1, 2) for file in process.open_files()):
+                family.append(process)
     return family
 
 
@@ -127,5 +129,5 @@ def _alive(process: psutil.Process) -> bool:
 def _record(home: Home, name: str) -> _Record | None:
     try:
         return _Record.model_validate_json((home.run / f"{name}.pid").read_bytes())
-    except (FileNotFoundError, ValidationError):  # A power cut can leave it empty.
+    except (FileNotFoundError, ValidationError):
         return None

@@ -9,9 +9,9 @@ import socket
 import stat
 import subprocess
 import sys
+import urllib.request
 import uuid
 from collections.abc import Callable, Mapping
-from contextlib import closing
 from pathlib import Path
 
 from talentloop.infra.local.downloads import Installation
@@ -21,14 +21,15 @@ from talentloop.infra.local.wiring import LOOPBACK, Wiring
 from talentloop.infra.settings import Settings
 from talentloop.schemas.errors import InvalidInput, Unavailable
 
-# Java reads file names in the locale's encoding, and takes options from variables meant for other programs.
-_JAVA_VARIABLES = {"LC_ALL": "C.UTF-8", "JAVA_TOOL_OPTIONS": "", "JDK_JAVA_OPTIONS": "", "_JAVA_OPTIONS": ""}
+_DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+_JAVA_VARIABLES = {"LC_ALL": "C.UTF-8"}  # Java reads file names in the locale's encoding.
 _JAVA_OPTIONS = (
     "-XX:+UseCompactObjectHeaders",
     "-XX:+ExitOnOutOfMemoryError",
     "-XX:-UsePerfData",
     "-Djava.net.preferIPv4Stack=true",
     "--enable-native-access=ALL-UNNAMED",
+    "--sun-misc-unsafe-memory-access=allow",
 )
 _OPENSEARCH_LOGGING = {
     "appender.console.type": "Console",
@@ -52,9 +53,9 @@ def program(name: str, settings: Settings, wiring: Wiring) -> Program:
 def ready(name: str, wiring: Wiring) -> bool:
     port = wiring.ports[name]
     if name == "opensearch":
-        return answers(LOOPBACK, port, "/_cluster/health?wait_for_status=yellow&timeout=1s")
+        return answers(f"http://{LOOPBACK}:{port}/_cluster/health?wait_for_status=yellow&timeout=1s")
     if name == "mlflow":
-        return answers(LOOPBACK, port, "/health")
+        return answers(f"http://{LOOPBACK}:{port}/health")
     try:
         socket.create_connection((LOOPBACK, port), timeout=2).close()
     except OSError:
@@ -62,13 +63,12 @@ def ready(name: str, wiring: Wiring) -> bool:
     return True
 
 
-def answers(host: str, port: int, path: str) -> bool:
-    with closing(http.client.HTTPConnection(host, port, timeout=3)) as connection:
-        try:
-            connection.request("GET", path)
-            return connection.getresponse().status == 200
-        except (OSError, http.client.HTTPException):
-            return False
+def answers(url: str) -> bool:
+    try:
+        _DIRECT.open(url, timeout=3).close()
+    except (OSError, http.client.HTTPException):
+        return False
+    return True
 
 
 def opensearch_user() -> pwd.struct_passwd | None:
@@ -139,7 +139,7 @@ def kafka_program(folder: Path, installation: Installation, properties: Mapping[
 
 
 def _opensearch(folder: Path, settings: Settings, wiring: Wiring) -> Program:
-    """Java is called directly: the launcher script starts four other JVMs first, and splits paths at spaces."""
+    """Java is called directly: the launcher starts four other JVMs first, and splits paths at spaces."""
     installation, config = Installation.of(settings), folder / "config"
     config.mkdir(exist_ok=True)
     node = {

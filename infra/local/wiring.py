@@ -23,7 +23,10 @@ SERVICES = {
 }
 """The slowest to start first, each with the setting that holds its address."""
 
-_PORTS = ("api", "kafka_controller", "opensearch_transport", *SERVICES)
+# Java's options were meant for other programs, and MLflow's could turn our server to another store.
+_NOT_INHERITED = (PREFIX, "JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS", "MLFLOW_")
+_ROLE_PORTS = {"api": "api.port", "streams_metrics": "streams.metrics_port"}
+_PORTS = (*_ROLE_PORTS, "kafka_controller", "opensearch_transport", *SERVICES)
 # Below the range that outgoing connections draw from: one of those could take a restarting service's port.
 _RANGE = range(20_000, 32_000)
 
@@ -34,6 +37,7 @@ class Wiring(BaseModel):
     format: Literal[1] = 1
     ports: dict[str, int] = {}
     redis_password: str = Field(default_factory=lambda: secrets.token_hex(24), repr=False)
+    namespace: str = Settings().namespace
     services: list[str] = []
     """Those that this home runs. The settings name the others."""
 
@@ -47,6 +51,9 @@ class Wiring(BaseModel):
                 "Upgrade talentloop, or delete the file to have new ports chosen."
             ) from None
 
+    def write(self, home: Home) -> None:
+        write_private(home.wiring, self.model_dump_json(indent=2))
+
     def addresses(self) -> dict[str, Any]:
         if not self.ports:
             return {}
@@ -58,7 +65,7 @@ class Wiring(BaseModel):
             "redis": f"redis://:{self.redis_password}@{at['redis']}",
         }
         own = {SERVICES[name]: address[name] for name in self.services}
-        return own | {"api.port": self.ports["api"], "api.url": f"http://{at['api']}"}
+        return own | {key: self.ports[name] for name, key in _ROLE_PORTS.items() if name in self.ports}
 
 
 def wire(settings: Settings) -> dict[str, str]:
@@ -77,19 +84,22 @@ def wire(settings: Settings) -> dict[str, str]:
     for name in _PORTS:
         while name not in wiring.ports or not _free(wiring.ports[name]):
             wiring.ports[name] = random.SystemRandom().choice(list(set(_RANGE) - {*wiring.ports.values()}))
-    write_private(home.wiring, wiring.model_dump_json(indent=2))
-    published = wiring.addresses() | {"namespace": settings.namespace}
-    if settings.api.host not in ("0.0.0.0", "::", LOOPBACK):
-        host = f"[{settings.api.host}]" if ":" in settings.api.host else settings.api.host
-        published["api.url"] = f"http://{host}:{wiring.ports['api']}"
+    wiring.namespace = settings.namespace
+    wiring.write(home)
+    host = {"0.0.0.0": LOOPBACK, "::": "::1"}.get(settings.api.host, settings.api.host)
+    api = f"http://{f'[{host}]' if ':' in host else host}:{wiring.ports['api']}"
+    published = wiring.addresses() | {"api.url": api, "namespace": settings.namespace}
+    # A second agent that the user runs on this home must not take the first one's port.
+    metrics = {variable("streams.metrics_port"): str(published.pop("streams.metrics_port"))}
     write_private(home.addresses, json.dumps(published, indent=2))
-    return chosen | {variable("api.port"): str(wiring.ports["api"])}
+    return metrics | chosen | {variable("api.port"): str(wiring.ports["api"])}
 
 
 def choices(settings: Settings) -> dict[str, str]:
     """The variables for what the user set, without what only repeats the home's own addresses."""
     own = {variable(key): str(value) for key, value in Wiring.read(Home(settings.home)).addresses().items()}
-    return {name: value for name, value in variables(settings).items() if own.get(name) != value}
+    given = variables(settings).items()
+    return {name: value for name, value in given if own.get(name) != value and name != variable("api.url")}
 
 
 def variables(settings: Settings) -> dict[str, str]:
@@ -106,7 +116,7 @@ def variables(settings: Settings) -> dict[str, str]:
 
 def environment(inherited: Mapping[str, str], chosen: Mapping[str, str]) -> dict[str, str]:
     """For the deployment's processes, which must reach each other without the user's proxy."""
-    kept = {name: value for name, value in inherited.items() if not name.startswith(PREFIX)}
+    kept = {name: value for name, value in inherited.items() if not name.startswith(_NOT_INHERITED)}
     direct = ",".join(filter(None, (kept.get("no_proxy") or kept.get("NO_PROXY"), LOOPBACK)))
     return kept | {"no_proxy": direct, "NO_PROXY": direct, "PYTHONUNBUFFERED": "1", **chosen}
 

@@ -1,3 +1,127 @@
+"""Running talentloop: a local deployment, or one role against the user's own services."""
+
+import signal
+import time
+from contextlib import suppress
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
 import typer
 
+from talentloop.cli.common import Json, print_json, print_table, say, settings_of
+
+if TYPE_CHECKING:
+    from talentloop.infra.settings import Settings
+
 app = typer.Typer()
+_ROLES = {
+    "api": "serving.api",
+    "streams": "streams.app",
+    "search": "serving.worker",
+    "retrain": "retrain.schedule",
+}
+
+
+@app.command()
+def up(
+    context: typer.Context,
+    detach: Annotated[
+        bool, typer.Option("--detach", "-d", help="Return once searches are answered.")
+    ] = False,
+    as_json: Json = False,
+) -> None:
+    """Start a local deployment: Kafka, OpenSearch, Redis, MLflow and our four roles."""
+    from talentloop.infra import local
+    from talentloop.schemas.errors import Unavailable
+
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) != signal.SIG_IGN:  # as `nohup` leaves it
+            signal.signal(number, signal.default_int_handler)
+    settings = settings_of(context)
+    already = local.supervisor(settings)
+    settings = local.up(settings, say)
+    supervisor = local.supervisor(settings)
+    if as_json:
+        _print_status(settings, as_json)
+    if supervisor == already:
+        say("It was already up. Changed settings apply after `talentloop down`.")
+    say(f"Console and API: {settings.api.url}\nMLflow: {settings.mlflow.url}")
+    say("`talentloop status --json` gives the API key and every address.")
+    if detach or supervisor == already:
+        return
+    with suppress(KeyboardInterrupt):
+        say("Ctrl-C stops it.")
+        while local.supervisor(settings):
+            time.sleep(1)
+        if local.pids(settings):
+            raise Unavailable("The supervisor was killed. `talentloop up` recovers; `down` ends the rest.")
+    local.down(settings)
+
+
+@app.command()
+def down(context: typer.Context) -> None:
+    """Stop a local deployment. Its data stays."""
+    from talentloop.infra import local
+
+    settings = settings_of(context)
+    say("Stopped." if local.down(settings, say) else f"Nothing was running in {settings.home}.")
+
+
+@app.command()
+def status(context: typer.Context, as_json: Json = False) -> None:
+    """Show addresses, processes, the pool's size, lag and the serving model."""
+    _print_status(settings_of(context), as_json)
+
+
+@app.command()
+def run(context: typer.Context, role: Literal["api", "streams", "search", "retrain"]) -> None:
+    """Run one role against the services that the settings name: the production form."""
+    from talentloop.infra import logs
+
+    settings = settings_of(context)
+    logs.configure()
+    import_module(f"talentloop.{_ROLES[role]}").run(settings)
+
+
+@app.command()
+def backup(context: typer.Context, file: Path, as_json: Json = False) -> None:
+    """Copy a local deployment into one new zip file. A running one is stopped for the copy."""
+    from talentloop.infra.local import archive
+
+    archive.backup(settings_of(context), file, say)
+    if as_json:
+        print_json({"file": file.absolute(), "bytes": file.stat().st_size})
+    say(f"Wrote {file}. It holds personal data and the admin key.")
+
+
+@app.command()
+def restore(
+    context: typer.Context,
+    file: Path,
+    replace: Annotated[bool, typer.Option("--replace", help="Discard the data that the home has.")] = False,
+) -> None:
+    """Put a backup into the home. Whoever was erased in this home stays erased."""
+    from talentloop.infra import local
+    from talentloop.infra.local import archive
+
+    settings = settings_of(context)
+    made = archive.restore(settings, file, replace=replace, progress=say)
+    say(f"Restored the backup of {made:%Y-%m-%d %H:%M} UTC into {settings.home}.")
+    if not local.supervisor(settings):
+        say("`talentloop up` starts it.")
+
+
+def _print_status(settings: "Settings", as_json: bool) -> None:
+    import asyncio
+
+    from talentloop.infra.status import read_status
+
+    found = asyncio.run(read_status(settings))
+    if as_json:
+        print_json(found)
+        return
+    processes = ", ".join(f"{name} {pid}" for name, pid in found.pids.items())
+    rows = found.model_dump(exclude={"api_key", "topics", "problems"}) | {"pids": processes or None}
+    shown = [(name.replace("_", " "), value) for name, value in rows.items() if value is not None]
+    print_table(("", ""), [*shown, *(("problem", problem) for problem in found.problems)])

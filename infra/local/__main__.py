@@ -1,4 +1,4 @@
-"""Keeps a home's processes running and their logs small. `up` starts it, with the roles as arguments."""
+"""The supervisor: keeps a home's processes running and their logs small. Its arguments are the roles."""
 
 import logging
 import os
@@ -12,8 +12,8 @@ from dataclasses import dataclass
 
 from talentloop.infra.local import processes, services
 from talentloop.infra.local.home import Home
-from talentloop.infra.local.lifecycle import SUPERVISOR, end_children
-from talentloop.infra.local.processes import Program
+from talentloop.infra.local.lifecycle import end_children
+from talentloop.infra.local.processes import SUPERVISOR, Program
 from talentloop.infra.local.wiring import Wiring
 from talentloop.infra.settings import Settings, load_settings
 from talentloop.schemas.errors import TalentloopError

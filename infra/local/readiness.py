@@ -1,0 +1,51 @@
+"""Waits for a home's processes, and says which one failed and why."""
+
+import time
+from collections import defaultdict
+from collections.abc import Sequence
+
+from talentloop.infra.local import processes, services
+from talentloop.infra.local.home import Home, Progress
+from talentloop.infra.local.processes import SUPERVISOR
+from talentloop.infra.local.wiring import Wiring
+from talentloop.infra.settings import Settings
+from talentloop.schemas.errors import Unavailable
+
+_ATTEMPTS = 3
+
+
+def wait_until_ready(settings: Settings, roles: Sequence[str], progress: Progress) -> None:
+    home = Home(settings.home)
+    wiring = Wiring.read(home)
+
+    def ready(name: str) -> bool:
+        if not processes.find(home, name):
+            return False
+        if name in wiring.services:
+            return services.ready(name, wiring)
+        return name != "api" or services.answers(f"{settings.api.url}/readyz")
+
+    names = [*wiring.services, *roles]
+    waiting = list(names)
+    started = time.monotonic()
+    attempts: dict[str, set[int | None]] = defaultdict(set)
+    while waiting:
+        for name in names:
+            attempts[name].add(processes.last_pid(home, name))
+            if len(attempts[name] - {None}) > _ATTEMPTS:
+                raise _failure(home, name, "keeps ending as soon as it starts")
+        if not processes.find(home, SUPERVISOR):
+            raise _failure(home, SUPERVISOR, "has ended")
+        if time.monotonic() - started > (limit := settings.local.start_seconds):
+            raise _failure(home, waiting[0], f"is not ready after {limit:g} s (`local.start_seconds`)")
+        for name in list(filter(ready, waiting)):
+            waiting.remove(name)
+            if name not in roles or name == "api":
+                progress(f"  {name} is ready ({time.monotonic() - started:.0f} s)")
+        time.sleep(0.2 if waiting else 0)
+
+
+def _failure(home: Home, name: str, problem: str) -> Unavailable:
+    log = home.log(name if home.log(name).exists() else SUPERVISOR)
+    tail = "".join(f"\n  {line[:400]}" for line in log.read_text(errors="replace").splitlines()[-12:])
+    return Unavailable(f"The {name} process {problem}. {log} ends with:{tail}")
