@@ -59,6 +59,11 @@ class State(BaseModel):
     """Oldest first."""
 
     @property
+    def unrecorded(self) -> bool:
+        """Whether the alias was moved in MLflow itself since the last move on record."""
+        return self.champion != (self.moves[-1].version if self.moves else COLD_START)
+
+    @property
     def lineage(self) -> list[str]:
         """The champion last, and before it the versions to which rollbacks would return."""
         line = [COLD_START]
@@ -192,15 +197,14 @@ class Registry:
     async def record_outside_move(self) -> State:
         """If the alias was moved in MLflow itself, put that on the record too."""
         state = await self.state()
-        last = state.moves[-1].version if state.moves else COLD_START
-        if state.champion != last:
+        if state.unrecorded:
             version = None if state.champion == COLD_START else await self.version(state.champion)
             reason = version.tags.get(OVERRIDE, "")[:_REASON_CHARACTERS] if version else ""
             move = Move(
                 at=datetime.now(UTC),
                 action="promote",
                 version=state.champion,
-                previous=last,
+                previous=state.moves[-1].version if state.moves else COLD_START,
                 by="MLflow",
                 reason=reason or None,
             )

@@ -19,6 +19,7 @@ from talentloop.infra.settings import Settings
 from talentloop.retrain import fitting, gate, lambdamart, report
 from talentloop.retrain.fitting import Learner, Round
 from talentloop.retrain.history import read_history
+from talentloop.retrain.indexes import ENCODER_TAG
 from talentloop.retrain.lock import sole_trainer
 from talentloop.schemas.errors import NotFound, Unavailable
 from talentloop.schemas.manifest import COLD_START, L1_FILE, MANIFEST_FILE
@@ -118,7 +119,9 @@ async def _register(
     await registry.mlflow.upload(run.artifacts, folder)
     await confirm()
     await registry.mlflow.end_run(run.id, "FINISHED")
-    tags = {MANIFEST_TAG: digest, "encoder": case.model.encoder.id, "trained": ",".join(round_.kept)}
+    tags = {MANIFEST_TAG: digest, "trained": ",".join(round_.kept)}
+    if (folder / "model" / "encoder").exists():
+        tags[ENCODER_TAG] = case.model.encoder.id
     version = await registry.register(run, passed=passed, verdict=verdict, tags=tags)
     return Trained(
         version=version.version,

@@ -26,4 +26,7 @@ class LearningSettings(Section):
     )
     l1_budget_ms: float = Field(25, gt=0, description="The gate's limit on L1's CPU time for 1,000 people.")
     l2_budget_ms: float = Field(250, gt=0, description="The gate's limit on a tuned L2's, for 100 people.")
+    index_grace_minutes: float = Field(
+        60, ge=0, description="How long a tuned encoder's index stays once no rollback needs it."
+    )
     threads: int = Field(2, ge=1, description="Cores that training may use.")
