@@ -163,8 +163,8 @@ class Client:
                     least, deadline = left, time.monotonic() + patience
                 elif time.monotonic() > deadline:
                     raise Unavailable(
-                        f"Kafka has the events, but none of the last {left:,} was processed in {patience:g} s. "
-                        "They will be once the `streams` role and OpenSearch run: see `talentloop status`."
+                        f"Kafka has the events, but none of the last {left:,} moved in {patience:g} s. "
+                        "They will once the `streams` role and OpenSearch run: see `talentloop status`."
                     )
                 time.sleep(0.1)
 

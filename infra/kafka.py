@@ -9,11 +9,18 @@ from typing import Any
 
 from kafka import KafkaAdminClient, KafkaConsumer, TopicPartition
 from kafka.admin import ConfigResource, ConfigResourceType, OffsetSpec
-from kafka.errors import KafkaError, TopicAlreadyExistsError
+from kafka.errors import (
+    CoordinatorLoadInProgressError,
+    CoordinatorNotAvailableError,
+    KafkaError,
+    NotCoordinatorError,
+    TopicAlreadyExistsError,
+)
 
 from talentloop.infra.settings import Settings, required
 from talentloop.schemas.errors import Unavailable
 
+_NO_COORDINATOR = (CoordinatorLoadInProgressError, CoordinatorNotAvailableError, NotCoordinatorError)
 TIMEOUT_MS = 10_000
 DAY_MS = 86_400_000
 RECORD_BYTES = 8_000_000
@@ -55,7 +62,7 @@ def client_config(settings: Settings) -> dict[str, Any]:
 def unavailable(settings: Settings, error: BaseException) -> Unavailable:
     return Unavailable(
         f"Kafka at {settings.kafka.servers} failed with {type(error).__name__}. "
-        "Check that the deployment is up, and the `kafka` settings."
+        "Check that it is up, and the `kafka` settings: a wrong password or certificate ends in a time-out too."
     )
 
 
@@ -134,8 +141,13 @@ def _retention(settings: Settings) -> dict[str, str]:
     return {"retention.ms": str(kept), "segment.ms": str(min(kept, DAY_MS)), "cleanup.policy": "delete"}
 
 
-def spans(client: KafkaAdminClient, topics: list[str]) -> dict[TopicPartition, range]:
+def held(settings: Settings, topics: list[str]) -> dict[TopicPartition, range]:
     """The offsets that each partition holds. An absent topic has none."""
+    with admin(settings) as client:
+        return _spans(client, topics)
+
+
+def _spans(client: KafkaAdminClient, topics: list[str]) -> dict[TopicPartition, range]:
     partitions = [
         TopicPartition(topic["name"], partition["partition_index"])
         for topic in client.describe_topics(sorted(set(topics) & set(client.list_topics())))
@@ -150,14 +162,22 @@ def spans(client: KafkaAdminClient, topics: list[str]) -> dict[TopicPartition, r
 
 
 def committed(client: KafkaAdminClient, group_id: str) -> dict[TopicPartition, int]:
-    return {key: found.offset for key, found in client.list_group_offsets(group_id)[group_id].items()}
+    deadline = time.monotonic() + TIMEOUT_MS / 1000
+    while True:
+        try:
+            return {key: found.offset for key, found in client.list_group_offsets(group_id)[group_id].items()}
+        except KafkaError as error:
+            # A broker that is new, or has just started, has no coordinator for a moment.
+            if not isinstance(error, _NO_COORDINATOR) or time.monotonic() > deadline:
+                raise
+            time.sleep(0.1)
 
 
 def unread(settings: Settings, group_id: str, topics: list[str]) -> dict[TopicPartition, range]:
     """The offsets past a group's commits, for the partitions that have any."""
     with admin(settings) as client:
-        held, done = spans(client, topics), committed(client, group_id)
-    left = {key: range(max(span.start, done.get(key, 0)), span.stop) for key, span in held.items()}
+        spans, done = _spans(client, topics), committed(client, group_id)
+    left = {key: range(max(span.start, done.get(key, 0)), span.stop) for key, span in spans.items()}
     return {key: span for key, span in left.items() if span}
 
 

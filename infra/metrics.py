@@ -5,7 +5,9 @@ from prometheus_client import Counter, Gauge, Histogram
 _QUICK = (0.001, 0.0025, 0.005, 0.01, 0.02, 0.035, 0.05, 0.075, 0.1, 0.15, 0.25, 0.5, 1, 2.5, 10)
 _SLOW = (0.1, 0.25, 0.5, 1, 1.5, 2.5, 5, 15, 60, 300, 1800)
 
-STAGE_SECONDS = Histogram("talentloop_stage_seconds", "Time in each stage of a search", ["stage"], buckets=_QUICK)
+STAGE_SECONDS = Histogram(
+    "talentloop_stage_seconds", "Time in each stage of a search", ["stage"], buckets=_QUICK
+)
 SEARCHES = Counter("talentloop_searches", "Searches, by `ok` or the code of their error", ["outcome"])
 DEGRADED = Counter("talentloop_degraded", "Searches answered without a part", ["part"])
 MODEL_VERSION = Gauge("talentloop_model_version", "The registry version that serves; 0 is the cold start")

@@ -51,7 +51,7 @@ def _unavailable(cause: str) -> Unavailable:
 
 
 def connect(settings: Settings, timeout: float = 30) -> AsyncOpenSearch:
-    """A client whose calls raise `Unavailable` when the cluster is away or busy. Close it, or use `async with`."""
+    """A client whose calls raise `Unavailable` when the cluster is away or busy. Close it after use."""
     config = settings.opensearch
     url = required(config.url, "opensearch.url")
     options: Json = {}
@@ -144,13 +144,13 @@ async def pages(
 ) -> AsyncIterator[list[Json]]:
     """Every hit of one snapshot, a page at a time, in no order unless `sort` is given."""
     body = {"query": query or {"match_all": {}}, "size": size, "sort": ["_doc"], **body}
-    answer = _whole(await client.search(index=index, body=body, scroll="10m"))
+    answer = whole(await client.search(index=index, body=body, scroll="10m"))
     try:
         while hits := answer["hits"]["hits"]:
             yield hits
             if len(hits) < size:
                 break
-            answer = _whole(await client.scroll(body={"scroll_id": answer["_scroll_id"], "scroll": "10m"}))
+            answer = whole(await client.scroll(body={"scroll_id": answer["_scroll_id"], "scroll": "10m"}))
     finally:
         with suppress(Unavailable, NotFoundError):
             await client.clear_scroll(body={"scroll_id": [answer["_scroll_id"]]})
@@ -174,7 +174,7 @@ async def find(
         for some in chunks(list(set(values)), 50_000):
             query = {"terms": {field: some}}
             request = {"query": query, "size": 2000, "sort": ["_doc"], "track_total_hits": False, **body}
-            hits = _whole(await client.search(index=index, body=request))["hits"]["hits"]
+            hits = whole(await client.search(index=index, body=request))["hits"]["hits"]
             if len(hits) == request["size"]:
                 hits = [hit async for hit in scan(client, index, query, **body)]
             found |= {hit["_id"]: hit for hit in hits}
@@ -185,7 +185,8 @@ def chunks(items: Sequence[Any], size: int) -> list[Sequence[Any]]:
     return [items[start : start + size] for start in range(0, len(items), size)]
 
 
-def _whole(answer: Json) -> Json:
+def whole(answer: Json) -> Json:
+    """A search's answer, unless a shard is missing from it."""
     shards = answer["_shards"]
     if answer["timed_out"] or shards["successful"] < shards["total"]:
         raise _unavailable("a partial answer")

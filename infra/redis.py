@@ -12,6 +12,10 @@ from talentloop.infra.settings import Settings, required
 from talentloop.schemas.errors import Unavailable
 
 
+class RedisAway(Unavailable):
+    pass
+
+
 def connect(settings: Settings, timeout: float = 0.5) -> Redis:
     """Gives up quickly, since a search can do without. A private CA goes in the URL: `?ssl_ca_certs=FILE`."""
     client: Redis = Redis.from_url(
@@ -31,6 +35,6 @@ def reaching() -> Iterator[None]:
     try:
         yield
     except (RedisError, OSError) as error:
-        raise Unavailable(
+        raise RedisAway(
             f"Redis failed with {type(error).__name__}. Check that it is up, and `redis.url`."
         ) from error

@@ -23,15 +23,16 @@ UNRELATED = 0.3
 HIRED = 20
 CACHED_TITLES = 50_000
 REJECTED = "rejected"
-ENTRY = np.dtype([("context", "<u8"), ("replied", "u1")])
-"""A contact or a hire. Redis holds a person's entries as one hexadecimal string."""
+CONTACTED, REPLIED, LIKED, FAULTED = 1, 2, 4, 8
+ENTRY = np.dtype([("context", "<u8"), ("flags", "u1")])
+"""What came of one person and job. Redis holds a person's entries as one hexadecimal string."""
 
 
 class Keys(NamedTuple):
     built: str
     """Present once everything else is whole."""
     acts: str
-    contacts: str
+    entries: str
     hires: str
     titles: str
     versions: str
@@ -62,10 +63,14 @@ class History(NamedTuple):
     hired: list[str]
     """The people hired for the most similar jobs, at most 20."""
     hired_weights: Column
+    shortlists: Column
+    """Jobs for which the person was shortlisted or went further."""
+    rejections: Column
+    """Jobs for which they were rejected before that, and not for a reason such as `withdrew`."""
 
 
 class Outcomes:
-    """Both reads raise `Unavailable` while Redis is away or being rebuilt."""
+    """Both reads raise `Unavailable` while Redis is away, or wiped and not yet rebuilt."""
 
     def __init__(self, redis: Redis, settings: Settings) -> None:
         self._redis = redis
@@ -85,14 +90,14 @@ class Outcomes:
         )
 
     async def history(self, title_vector: Vectors, candidate_ids: Sequence[str]) -> History:
-        """Contacts, replies and hires, each weighted by how like this title its job's was.
+        """Each person's outcomes, and past hires, each weighted by how like this title its job's was.
 
         The vector comes from the shipped encoder, whichever one retrieves.
         """
         keys = self._keys
         with reaching():
             reads = self._redis.pipeline(transaction=False).get(keys.built)
-            reads.hmget(keys.versions, ["titles", "hires"]).hmget(keys.contacts, [*candidate_ids] or [""])
+            reads.hmget(keys.versions, ["titles", "hires"]).hmget(keys.entries, [*candidate_ids] or [""])
             built, (titles_version, hires_version), held = await reads.execute()
             _check(built)
             hires = await self._current_hires((built, hires_version))
@@ -105,11 +110,14 @@ class Outcomes:
         np.maximum.at(best, hires.owners, hire_weights)
         top = np.flatnonzero(best)
         top = top[np.argsort(-best[top], kind="stable")[:HIRED]]
+        contacts, replies, shortlists, rejections = (
+            np.bincount(owners, weights * (entries["flags"] & flag > 0), len(candidate_ids)).astype(
+                np.float32
+            )
+            for flag in (CONTACTED, REPLIED, LIKED, FAULTED)
+        )
         return History(
-            np.bincount(owners, weights, len(candidate_ids)).astype(np.float32),
-            np.bincount(owners, weights * entries["replied"], len(candidate_ids)).astype(np.float32),
-            [hires.people[row] for row in top],
-            best[top],
+            contacts, replies, [hires.people[row] for row in top], best[top], shortlists, rejections
         )
 
     async def _current_hires(self, version: object) -> "_Hires":

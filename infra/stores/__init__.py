@@ -9,6 +9,7 @@ from talentloop.infra.stores.jobs import Jobs
 from talentloop.infra.stores.notes import Notes
 from talentloop.infra.stores.profiles import Profiles
 from talentloop.infra.stores.searches import Searches
+from talentloop.schemas.errors import NotFound
 
 __all__ = ["Decisions", "FeedbackLog", "Jobs", "Notes", "Profiles", "Searches", "Stores"]
 
@@ -21,6 +22,13 @@ class Stores:
         self.searches = Searches(client, settings)
         self.feedback = FeedbackLog(client, settings)
         self.notes = Notes(client, settings)
+
+    async def check(self) -> None:
+        """For a caller that must create nothing: refuses a namespace in which the agents never ran."""
+        if not await self.notes.client.indices.exists(index=self.notes.index):
+            raise NotFound(
+                f"OpenSearch has no index {self.notes.index}. Check `namespace`, or start the `streams` role."
+            )
 
     async def ensure(self) -> None:
         for store in (self.profiles, self.jobs, self.decisions, self.searches, self.feedback, self.notes):

@@ -7,6 +7,9 @@ from typing import NamedTuple
 from talentloop.infra.stores.departures import Departures
 from talentloop.schemas.events import Action, Feedback
 
+NO_FAULT = frozenset(["withdrew", "position_filled"])
+"""Reasons for a rejection that say nothing against the person."""
+
 
 class Act(NamedTuple):
     """A feedback event, light enough to hold millions."""
@@ -43,7 +46,11 @@ def resolved(acts: Iterable[Act], jobs: Mapping[str, str | None], departures: De
 
 def last_words(acts: Iterable[Act]) -> list[Act]:
     """The newest act on each subject, be it an undo. An undo wins a tie."""
-    return list({act.subject: act for act in sorted(acts, key=lambda act: (act.at, act.undo))}.values())
+    return list({act.subject: act for act in sorted(acts, key=_order)}.values())
+
+
+def _order(act: Act) -> tuple[datetime, bool, str]:
+    return act.at, act.undo, act.reason or ""
 
 
 def standing(acts: Iterable[Act], jobs: Mapping[str, str | None], departures: Departures) -> list[Act]:

@@ -32,12 +32,15 @@ class Departures(dict[str, Departure]):
         """The end of the id's chain of merges."""
         return [*self._chain(candidate_id)][-1] if candidate_id in self else candidate_id
 
-    def erased(self, candidate_id: str, at: datetime) -> bool:
-        """Whether an erasure, of this id or of one that it was merged into, covers a row from that time."""
+    def erased(self, candidate_id: str, at: datetime | None) -> bool:
+        """Whether an erasure, of this id or of one that it was merged into, covers a row from `at`.
+
+        Without `at`: whether it covers any.
+        """
         if candidate_id not in self:
             return False
         ends = (self[link].erased_until for link in self._chain(candidate_id) if link in self)
-        return any(end is not None and micros(at) < end for end in ends)
+        return any(end is not None and (at is None or micros(at) < end) for end in ends)
 
     def resolve(self, candidate_id: str, at: datetime) -> str | None:
         """Whom a row from that time counts for; None for someone erased."""

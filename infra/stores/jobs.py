@@ -46,8 +46,10 @@ class Jobs(Store):
             if hit["_source"]["job"]:
                 yield _stored(hit["_source"])
 
-    async def apply(self, events: Iterable[JobEvent]) -> None:
+    async def apply(self, events: Iterable[JobEvent]) -> list[Job]:
+        """Fold events in, and return the jobs that they name as they now stand."""
         by_job = defaultdict(list)
         for event in events:
             by_job[key_of(event)].append(event)
         await self.update(by_job, lambda key, document: fold(document, by_job[key]))
+        return [stored.job for stored in (await self.get_many(by_job)).values()]

@@ -1,5 +1,7 @@
 """Small named values that must outlast Redis."""
 
+from collections.abc import Iterable, Mapping
+
 from talentloop.infra import opensearch
 from talentloop.infra.stores.store import Store
 
@@ -7,10 +9,11 @@ from talentloop.infra.stores.store import Store
 class Notes(Store):
     name = "notes"
 
-    async def get(self, key: str) -> str:
-        """Empty if it was never set."""
-        found = await opensearch.mget(self.client, self.index, [key])
-        return str(found[key]["_source"]["value"]) if found else ""
+    async def among(self, keys: Iterable[str]) -> dict[str, str]:
+        """The values of those that were set."""
+        found = await opensearch.mget(self.client, self.index, keys)
+        return {key: doc["_source"]["value"] for key, doc in found.items()}
 
-    async def set(self, key: str, value: str) -> None:
-        await opensearch.bulk(self.client, self.index, [({"index": {"_id": key}}, {"value": value})])
+    async def set(self, values: Mapping[str, str]) -> None:
+        actions = (({"index": {"_id": key}}, {"value": value}) for key, value in values.items())
+        await opensearch.bulk(self.client, self.index, actions)

@@ -1,3 +1,104 @@
+"""Commands for a person's data and for dead letters."""
+
+from collections.abc import Awaitable, Callable
+from typing import TYPE_CHECKING, Annotated, TypeVar
+
 import typer
 
+from talentloop.cli.common import Json, print_json, print_table, say, settings_of
+
+if TYPE_CHECKING:
+    from talentloop.infra.settings import Settings
+    from talentloop.infra.stores import Stores
+    from talentloop.schemas.dead_letter import DeadLetter
+
+T = TypeVar("T")
+CandidateId = Annotated[str, typer.Argument(help="The candidate's id.")]
+
 app = typer.Typer()
+dead_letters = typer.Typer(no_args_is_help=True, help="Records that the agents could not process.")
+app.add_typer(dead_letters, name="dead-letters")
+
+
+@app.command()
+def erase(context: typer.Context, candidate_id: CandidateId, json: Json = False) -> None:
+    """Erase a person for good, and print a receipt."""
+    from talentloop.infra import privacy
+
+    receipt = _with_stores(context, lambda stores, settings: privacy.erase(stores, settings, candidate_id))
+    if json:
+        print_json(receipt)
+    else:
+        print_table(["Receipt", ""], receipt.model_dump(mode="json").items())
+    if not receipt.had_profile:
+        say("No profile was held under that id. It stays erased all the same.")
+    if not receipt.done:
+        say("Kafka has the erasure, but the agents have not finished it: see `talentloop status`.")
+
+
+@app.command()
+def export(context: typer.Context, candidate_id: CandidateId, json: Json = True) -> None:
+    """Print everything that is held on a person, as JSON."""
+    from talentloop.infra import privacy
+
+    print_json(_with_stores(context, lambda stores, settings: privacy.export(stores, settings, candidate_id)))
+
+
+@dead_letters.command("list")
+def list_letters(
+    context: typer.Context,
+    limit: Annotated[int, typer.Option(min=1, help="Show the newest this many.")] = 1000,
+    json: Json = False,
+) -> None:
+    """Show the dead letters that have not been replayed, with their reasons."""
+    from talentloop.infra.dead_letters import DeadLetters
+
+    async def newest(stores: "Stores", settings: "Settings") -> tuple[list["DeadLetter"], int]:
+        return await DeadLetters(stores, settings).newest(limit)
+
+    letters, total = _with_stores(context, newest)
+    if json:
+        print_json(letters)
+    elif letters:
+        rows = ((d.id, d.key, d.at.isoformat(timespec="seconds"), d.reason) for d in letters)
+        print_table(["id", "key", "at", "reason"], rows)
+    else:
+        say("There are no dead letters.")
+    if total > len(letters):
+        say(f"These are the newest {len(letters):,} of {total:,}. Raise --limit to see more.")
+
+
+@dead_letters.command()
+def replay(
+    context: typer.Context,
+    ids: Annotated[list[str] | None, typer.Argument(help="Ids from the list; all if none is given.")] = None,
+    json: Json = False,
+) -> None:
+    """Send dead letters through again. One that is still invalid stays, with its reason."""
+    from talentloop.infra.dead_letters import DeadLetters
+
+    result = _with_stores(context, lambda stores, settings: DeadLetters(stores, settings).replay(ids or None))
+    if json:
+        print_json(result._asdict())
+    else:
+        print(f"Sent {len(result.sent):,} again; {len(result.left):,} stay.")
+        if result.left:
+            print_table(["id", "reason"], result.left.items())
+
+
+def _with_stores(context: typer.Context, work: Callable[["Stores", "Settings"], Awaitable[T]]) -> T:
+    import asyncio
+    import logging
+
+    from talentloop.infra import opensearch
+    from talentloop.infra.stores import Stores
+
+    async def connected() -> T:
+        async with opensearch.connect(settings) as client:
+            stores = Stores(client, settings)
+            await stores.check()
+            return await work(stores, settings)
+
+    settings = settings_of(context)
+    logging.disable()  # the clients log what the error says better
+    return asyncio.run(connected())

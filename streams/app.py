@@ -1,0 +1,112 @@
+"""The `streams` role: every agent, the upkeep of what they store, and their metrics."""
+
+import asyncio
+import gc
+import logging
+import signal
+import tempfile
+from collections.abc import Awaitable, Callable, Mapping
+from contextlib import AsyncExitStack, suppress
+from functools import partial
+from pathlib import Path
+
+import uvloop
+from prometheus_client import start_http_server
+
+from talentloop.infra import kafka, logs, opensearch, redis
+from talentloop.infra.aiokafka import Publisher
+from talentloop.infra.settings import Settings
+from talentloop.infra.stores import Stores
+from talentloop.schemas.errors import Unavailable
+from talentloop.serving.indexing import Indexer
+from talentloop.serving.tally import Tally
+from talentloop.streams.agents import Agents
+from talentloop.streams.faust_app import App
+from talentloop.streams.runner import Broken, Runner
+from talentloop.streams.watchdog import watch
+
+log = logging.getLogger(__name__)
+STOP_SECONDS = 4
+EXPIRY_SECONDS = 3600
+
+
+def run(settings: Settings) -> None:
+    """Blocks until SIGTERM. Raises if the worker must stop, for its supervisor to start another."""
+    logs.configure()
+    # Their timers warn whenever a batch keeps the loop busy.
+    logging.getLogger("mode").setLevel(logging.ERROR)
+    if settings.streams.metrics_port:
+        start_http_server(settings.streams.metrics_port, settings.streams.metrics_host)
+    uvloop.run(_until_signalled(settings))
+
+
+async def _until_signalled(settings: Settings) -> None:
+    serving = asyncio.create_task(serve(settings))
+    for number in (signal.SIGTERM, signal.SIGINT):
+        asyncio.get_running_loop().add_signal_handler(number, serving.cancel)
+    with suppress(asyncio.CancelledError):
+        await serving
+
+
+async def serve(settings: Settings) -> None:
+    """Until cancelled."""
+    async with AsyncExitStack() as stack:
+        client = await stack.enter_async_context(opensearch.connect(settings))
+        cache = await stack.enter_async_context(redis.connect(settings, timeout=5))
+        publisher = await stack.enter_async_context(Publisher(settings))
+        stores, indexer = Stores(client, settings), Indexer(client, settings)
+        await asyncio.to_thread(kafka.ensure_topics, settings)
+        await stores.ensure()
+        await indexer.ensure()
+        tally = Tally(stores, cache, settings)
+        agents = Agents(stores, indexer, tally, settings)
+        runners = {
+            name: Runner(name, handle, publisher, settings) for name, handle in agents.by_topic().items()
+        }
+        # A batch is tens of thousands of young objects, which the collector would walk again and again.
+        gc.freeze()
+        gc.set_threshold(100_000)
+        await consume(
+            settings,
+            runners,
+            partial(_every, 1, tally.repair),
+            partial(_every, EXPIRY_SECONDS, agents.expire),
+            partial(_every, EXPIRY_SECONDS, partial(asyncio.to_thread, kafka.enforce_retention, settings)),
+        )
+
+
+async def consume(
+    settings: Settings, runners: Mapping[str, Runner], *chores: Callable[[], Awaitable[None]]
+) -> None:
+    """Feed the runners from Kafka until cancelled, or until any part fails."""
+    with tempfile.TemporaryDirectory(prefix="talentloop-streams-") as datadir:
+        app = App(settings, runners, Path(datadir))
+        parts = [partial(_run_faust, app), partial(watch, app, settings), *(r.run for r in runners.values())]
+        tasks = [asyncio.ensure_future(part()) for part in (*parts, *chores)]
+        try:
+            ended, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+            ended.pop().result()
+        finally:
+            # Commits what is written and leaves the group, so that another worker takes over at once.
+            await asyncio.wait([asyncio.create_task(app.stop())], timeout=STOP_SECONDS)
+            for task in tasks:
+                task.cancel()
+            await asyncio.wait(tasks, timeout=1)
+
+
+async def _run_faust(app: App) -> None:
+    await app.start()
+    log.info("Agents started")
+    await app.wait_until_stopped()
+    raise Broken(f"The Kafka consumer stopped with {type(app.crash_reason).__name__}. A restart resumes it.")
+
+
+async def _every(seconds: float, chore: Callable[[], Awaitable[None]]) -> None:
+    while True:
+        try:
+            await chore()
+        except Unavailable as error:
+            log.warning("Upkeep must wait", extra={"cause": str(error)})
+            await asyncio.sleep(min(3 * seconds, 60))
+        else:
+            await asyncio.sleep(seconds)
