@@ -1,0 +1,1 @@
+"""What text means: pure functions, with no client and no clock."""

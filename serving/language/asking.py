@@ -1,0 +1,112 @@
+"""From the ways of asking to one set of preferences."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from talentloop.schemas import limits
+from talentloop.schemas.search import Preferences
+from talentloop.serving.language import description as posting
+from talentloop.serving.language.box import parse
+from talentloop.serving.language.gender import neutral
+from talentloop.serving.language.names import names_in, without_names
+from talentloop.serving.language.personal import without_details
+from talentloop.serving.language.profile import Reading
+from talentloop.serving.language.skills import Vocabulary, built_in, canonical
+from talentloop.serving.language.titles import LEVELS, is_role, seniority
+from talentloop.serving.language.words import marked, marked_short, terms, unpaused
+
+__all__ = ["Vocabulary", "plain", "preferences", "prose"]
+
+SKILLS = 12
+KEYWORDS = 25
+LONG_BOX_WORDS = 30
+"""A search box with more plain words than this holds a pasted description."""
+_DETAILS = re.compile(r"\s(?:with|who|having|that|mit|con)\s|[,;(，]", re.IGNORECASE)
+
+
+def plain(text: str | None) -> str:
+    """The words of a search box that are not banned, without its syntax."""
+    return neutral(" ".join(term.text for term in parse(text).wanted))
+
+
+def prose(description: str | None) -> str:
+    """What a description says of the work. It may be someone's résumé, so it loses what a profile loses."""
+    text = without_details(posting.relevant(description or ""))
+    return without_names(text, names_in(None, text))
+
+
+def preferences(
+    text: str | None = None,
+    title: str | None = None,
+    description: str | None = None,
+    examples: Sequence[Reading] = (),
+    vocabulary: Vocabulary | None = None,
+) -> Preferences:
+    """Reads a search box, a job's title and description, and example people. On a conflict the earlier wins."""
+    vocabulary = vocabulary or built_in()
+    wanted = parse(text).wanted
+    if sum(term.plain for term in wanted) > LONG_BOX_WORDS:
+        description = f"{text if all(term.plain for term in wanted) else plain(text)}\n{description or ''}"
+        wanted = tuple(term for term in wanted if not term.plain)
+    typed = " ".join(
+        term.text if term.plain else f"{term.text}," for term in wanted if term.field != "company"
+    )
+    described = prose(description)
+    body = neutral(described)
+    marked_body = marked(body)
+
+    skills = [canonical(term.text) for term in wanted if term.field == "skill" and not term.prefix]
+    for short in (typed, title or ""):
+        skills += vocabulary.find(marked_short(short), short, short=True)
+    typed_title = " ".join(term.text for term in wanted if term.field == "title") or _title_part(typed)
+    other_title = title or posting.title_in(described) or _shared_title(examples)
+    # Words that name no role refine a job's title; by themselves they are the best title there is.
+    names_role = any(map(is_role, terms(typed_title)))
+    best_title = neutral(typed_title if names_role or not other_title else other_title)
+
+    mentioned = [vocabulary.find(marked_body, body)] if body else []
+    mentioned += [
+        Counter({skill: 1 + 3 / (3 + at) for at, skill in enumerate(one.skills)}) for one in examples
+    ]
+    words = [posting.telling(unpaused(marked_body).split())] if body else []
+    words += [posting.telling(one.fields.get("text", "").split()) for one in examples]
+
+    level = seniority(typed_title)
+    level = seniority(best_title) if level is None else level
+    years = posting.years_in(typed)
+    return Preferences(
+        title=best_title[: limits.NAME_CHARACTERS] or None,
+        seniority=None if level is None else LEVELS[level],
+        skills=[
+            skill
+            for skill in dict.fromkeys(skills + _leading(mentioned, SKILLS))
+            if len(skill) <= limits.NAME_CHARACTERS
+        ][: limits.FILTER_ITEMS],
+        years=posting.years_in(described) if years is None else years,
+        keywords=_leading(words, KEYWORDS),
+    )
+
+
+def _title_part(typed: str) -> str:
+    """ "Data engineer" of "data engineer with Spark, 5 years"."""
+    parts = [part.strip() for part in _DETAILS.split(posting.without_years(typed))]
+    return next((part for part in parts if any(map(is_role, terms(part)))), " ".join(filter(None, parts)))
+
+
+def _shared_title(examples: Sequence[Reading]) -> str | None:
+    """The title that has the most in common with the others'."""
+    titles = [(one.title, set(terms(one.title))) for one in examples if terms(one.title)]
+    counts = Counter(word for _, words in titles for word in words)
+    best = max(titles, key=lambda one: sum(counts[word] for word in one[1]) / len(one[1]), default=None)
+    return best[0] if best else None
+
+
+def _leading(sources: Sequence[Counter[str]], count: int) -> list[str]:
+    """What several sources mention comes before what one repeats."""
+    weights: dict[str, float] = {}
+    for source in sources:
+        for item, mentions in source.items():
+            weights[item] = weights.get(item, 0) + 1 + math.log(mentions)
+    return sorted(weights, key=weights.__getitem__, reverse=True)[:count]

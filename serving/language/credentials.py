@@ -1,0 +1,112 @@
+"""Keys for what a person holds: the right to work, clearances, languages and the user's own attributes."""
+
+import re
+from collections.abc import Iterable
+from functools import cache, lru_cache
+
+from babel import Locale
+
+from talentloop.schemas.base import Scalar
+from talentloop.serving.language.folding import fold, label
+from talentloop.serving.language.places import LOCALES, country_code
+
+EU = "AT BE BG HR CY CZ DK EE FI FR DE GR HU IE IT LV LT LU MT NL PL PT RO SK SI ES SE"
+_STATUS = re.compile(
+    r" (?:citizen(?:ship)?|national|passport|permanent resident|work (?:permit|authori[sz]ation))$"
+)
+_CLEARANCE_FILLER = re.compile(
+    r"\b(?:active|current|security|clearance|cleared|level|dod|doe|us|uk|with|w)\b"
+)
+_CLEARANCE_SPELLINGS = {
+    "ts": "top secret",
+    "topsecret": "top secret",
+    "tssci": "ts sci",
+    "top secret sci": "ts sci",
+    "sci": "ts sci",
+    "top secret sensitive compartmented information": "ts sci",
+    "developed vetting": "dv",
+    "check": "sc",
+    "counter terrorist check": "ctc",
+    "ue1": "u1",
+    "ue2": "u2",
+    "ue3": "u3",
+}
+_POLYGRAPH = re.compile(r" (?:(ci|counterintelligence) |(fs|full scope|lifestyle) )?poly(?:graph)?$| (fsp)$")
+_LADDERS = (
+    (
+        "confidential",
+        "secret",
+        "top secret",
+        "ts sci",
+        "ts sci poly",
+        "ts sci ci poly",
+        "ts sci full scope poly",
+    ),
+    ("l", "q"),
+    ("bpss", "ctc", "sc", "dv"),
+    ("u1", "u2", "u3"),
+    ("nato confidential", "nato secret", "cosmic top secret"),
+)
+_LANGUAGE_NAMES = {"mandarin": "Chinese", "mandarin chinese": "Chinese", "汉语": "Chinese", "普通话": "Chinese",
+                   "英文": "English", "castellano": "Spanish", "farsi": "Persian", "tagalog": "Filipino"}  # fmt: skip
+
+
+def authorization(country: str) -> str:
+    words = _STATUS.sub("", label(country))
+    return "US" if words in ("green card", "green card holder", "us green card") else country_code(words)
+
+
+def authorizations(held: Iterable[str]) -> list[str]:
+    """Countries where the person may work. "EU" stands for each member as well."""
+    codes = [authorization(country) for country in held]
+    return codes + EU.split() if "EU" in codes else codes
+
+
+@lru_cache(1_000)
+def clearance(name: str) -> str:
+    words = " ".join(_CLEARANCE_FILLER.sub("", label(name)).split()) or label(name)
+    polygraph = _POLYGRAPH.search(words)
+    words = _POLYGRAPH.sub("", words)
+    words = _CLEARANCE_SPELLINGS.get(words, words)
+    if polygraph:
+        words += (
+            " ci poly" if polygraph[1] else " full scope poly" if polygraph[2] or polygraph[3] else " poly"
+        )
+    return words
+
+
+def clearances(held: Iterable[str]) -> list[str]:
+    """Each clearance, and those below it in the same country's scheme."""
+    keys = {clearance(name) for name in held}
+    keys |= {_POLYGRAPH.sub("", key) for key in keys}
+    lower = {
+        low for key in keys for ladder in _LADDERS if key in ladder for low in ladder[: ladder.index(key)]
+    }
+    return sorted(keys | lower)
+
+
+@lru_cache(10_000)
+def language(name: str) -> str:
+    """The English name, from a code or a name in any of four languages, with or without a level after it."""
+    names, words = _languages(), label(name).split()
+    leading = (" ".join(words[:count]) for count in range(min(len(words), 3), 0, -1))
+    # Past the first word, a short one is a level or a preposition rather than a code.
+    later = (word for word in words[1:] if len(word) > 3)
+    return next((names[key] for key in (*leading, *later) if key in names), " ".join(words))
+
+
+def attribute(name: str, value: Scalar) -> str:
+    """One keyword for a name and a value, so that any number of names share one field. 5, 5.0 and "5" agree."""
+    text = str(int(value) if isinstance(value, float) and value.is_integer() else value)
+    return f"{name.casefold()}\x1f{' '.join(fold(text).split())}"
+
+
+@cache
+def _languages() -> dict[str, str]:
+    english = {code: name for code, name in Locale("en").languages.items() if "_" not in code}
+    names = {code: name for code, name in english.items() if len(code) == 2}
+    for locale in LOCALES:
+        names |= {
+            label(name): english[code] for code, name in Locale(locale).languages.items() if code in english
+        }
+    return names | _LANGUAGE_NAMES | {"francais": "French", "italiano": "Italian", "portugues": "Portuguese"}

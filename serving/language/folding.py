@@ -1,0 +1,45 @@
+"""Spelling differences that never matter, and a memo that makes word-by-word work cheap."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+
+HAN = "\u3400-\u9fff"
+REMEMBERED_CHUNKS = 150_000
+LONGEST_REMEMBERED = 40
+
+_MARKS = re.compile("[\u0300-\u036f\u00ad\u200b-\u200d\ufeff\ud800-\udfff®™]")
+_PLAIN = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "’": "'", "♯": "#"})
+
+
+def fold(text: str) -> str:
+    """Lower case, without accents or full-width forms."""
+    if text.isascii():
+        return text.lower()
+    # Marks go first as well, since ™ would otherwise become letters.
+    decomposed = unicodedata.normalize("NFKD", _MARKS.sub("", text))
+    return _MARKS.sub("", decomposed).casefold().translate(_PLAIN)
+
+
+def label(text: str) -> str:
+    """`fold`, with each run of punctuation and space as one space: the key of a name that is looked up whole."""
+    return " ".join(re.findall(r"[^\W_]+", fold(text).replace(".", "")))
+
+
+class Memo(dict[str, str]):
+    """Applies a function to each space-separated chunk of a text, at the cost of one lookup a chunk."""
+
+    def __init__(self, function: Callable[[str], str]) -> None:
+        self._function = function
+
+    def __missing__(self, chunk: str) -> str:
+        result = self._function(chunk)
+        # Long chunks and addresses hardly repeat.
+        if len(chunk) <= LONGEST_REMEMBERED and "@" not in chunk:
+            if len(self) >= REMEMBERED_CHUNKS:
+                self.clear()
+            self[chunk] = result
+        return result
+
+    def over(self, text: str) -> str:
+        return "".join(map(self.__getitem__, text.split()))

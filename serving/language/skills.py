@@ -1,0 +1,178 @@
+"""Skills under their usual names, found in lists and in free text."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from ahocorasick_rs import AhoCorasick
+
+from talentloop.serving.language.lists import lines
+from talentloop.serving.language.titles import is_role
+from talentloop.serving.language.words import PAUSE, STOP_WORDS, marked_short, terms, unpaused
+
+LONGEST_SKILL_TERMS = 6
+_JOINS = frozenset([PAUSE, "and", "or", "und", "oder", "y", "o", "和", "与"])
+_BEFORE = frozenset(
+    ["in", "with", "using", "use", "used", "know", "mit", "en", "con", "熟悉", "精通", "使用", "掌握"]
+)
+_AFTER = frozenset(
+    terms(
+        "programming language developer programmer engineer code coding scripting script framework experience"
+        " skills expert application backend services microservices library packages spreadsheet entwickler"
+        " entwicklung programmierung kenntnisse 开发 语言 编程"
+    )
+)
+_MAKERS = frozenset(["desarrollador", "programador", "lenguaje", "embedded", "advanced", "modern"])
+
+
+class Alias(NamedTuple):
+    skill: str
+    """Empty for a phrase that only looks like a skill, such as "vitamin C"."""
+    spelling: str = ""
+    """Set where the alias is also an everyday word, and then counts only in the company of a skill."""
+
+
+class Hit(NamedTuple):
+    start: int
+    end: int
+    alias: Alias
+
+
+class Vocabulary:
+    """The built-in skills, and those that people in the pool list."""
+
+    def __init__(self, pool_skills: Iterable[str] = ()) -> None:
+        self._aliases = dict(_built_in())
+        for skill in pool_skills:
+            words = terms(skill)
+            # A role or a filler that someone listed as a skill would otherwise be read into every query.
+            telling = any(word not in STOP_WORDS and not word.isdigit() for word in words)
+            if telling and len(words) <= LONGEST_SKILL_TERMS and not is_role(words[-1]):
+                self._aliases.setdefault(" ".join(words), Alias(canonical(skill)))
+        self._found = list(self._aliases.values())
+        self._automaton = AhoCorasick([f" {alias} " for alias in self._aliases])
+
+    def find(self, marked_text: str, text: str, *, short: bool = False) -> Counter[str]:
+        """How often each skill is named, in order of first mention. `short` is a title, a list item or a query."""
+        return Counter([hit.alias.skill for hit in self.hits(marked_text, text, short=short)])
+
+    def hits(self, marked_text: str, text: str, *, short: bool = False) -> list[Hit]:
+        """Where each skill stands in `marked_text`, the analysed form of `text`."""
+        padded = f"{marked_text} "
+        hits: list[Hit] = []
+        # Matches arrive by their ends, so one that holds others arrives right beside them.
+        for index, start, end in self._automaton.find_matches_as_indexes(padded, overlapping=True):
+            while hits and hits[-1].start >= start:
+                hits.pop()
+            if not hits or hits[-1].end < end:
+                hits.append(Hit(start, end, self._found[index]))
+        return [
+            hit
+            for at, hit in enumerate(hits)
+            if hit.alias.skill and (not hit.alias.spelling or _meant(hits, at, padded, text, short))
+        ]
+
+
+@cache
+def built_in() -> Vocabulary:
+    return Vocabulary()
+
+
+@lru_cache(50_000)
+def canonical(skill: str) -> str:
+    """The usual name of a built-in skill; any other in lower case."""
+    return known(skill) or " ".join(skill.lower().split())
+
+
+def known(skill: str) -> str | None:
+    """The built-in skill that this is a name of."""
+    alias = _built_in().get(" ".join(terms(skill)))
+    return alias.skill or None if alias else None
+
+
+def is_everyday(skill: str) -> bool:
+    """Whether the words alone do not show that the skill is meant, as with Go or Spring."""
+    alias = _built_in().get(" ".join(terms(skill)))
+    return bool(alias and alias.spelling)
+
+
+@lru_cache(50_000)
+def in_item(item: str) -> tuple[str, ...]:
+    """The skills in one item of a skill list, which may be "Python (advanced)" or "SQL and Java"."""
+    if name := known(item):
+        return (name,)
+    found = built_in().find(marked_short(item), item, short=True)
+    return (*found, canonical(item)) if terms(item) else ()
+
+
+def with_parts(skills: Iterable[str]) -> list[str]:
+    """Each skill once, followed by those that its name holds: ASP.NET is also .NET."""
+    whole = list(skills)
+    parts = _parts()
+    return list(dict.fromkeys(whole + [part for skill in whole if skill in parts for part in parts[skill]]))
+
+
+@cache
+def skill_terms() -> frozenset[str]:
+    """Every term of every built-in skill."""
+    return frozenset(term for key, alias in _built_in().items() if alias.skill for term in key.split())
+
+
+def _meant(hits: list[Hit], at: int, padded: str, text: str, short: bool) -> bool:
+    """Whether an everyday word is the skill here."""
+    start, end, alias = hits[at]
+    before = padded[max(start - 30, 0) : start].rpartition(" ")[2] or PAUSE
+    after = padded[end : end + 30].partition(" ")[0] or PAUSE
+    if re.fullmatch(r"(?:19|20)\d\d", after) and alias.skill == "Spring":
+        return False
+    if after in _AFTER or before in _MAKERS:
+        return True
+    written = short or alias.spelling in text or alias.spelling.upper() in text
+    if before in _JOINS and after in _JOINS and written and not _in_alphabet(padded, start, end):
+        return True
+    if before in _BEFORE and written:
+        return True
+    neighbours = [(hits[at - 1], padded[hits[at - 1].end : start])] if at else []
+    neighbours += [(other, padded[end : other.start]) for other in hits[at + 1 : at + 2]]
+    return any(
+        other.alias.skill not in ("", alias.skill)
+        and _JOINS.issuperset(gap[:30].split())
+        and (written or (before in _JOINS and after in _JOINS))
+        for other, gap in neighbours
+    ) or (short and is_role(before))
+
+
+def _in_alphabet(padded: str, start: int, end: int) -> bool:
+    """ "A, B and C" lists no programming language."""
+    return end - start == 3 and "b" in padded[max(start - 9, 0) : start].split()
+
+
+@cache
+def _built_in() -> dict[str, Alias]:
+    aliases = {
+        " ".join(terms(phrase)): Alias("") for line in lines("not_skills") for phrase in line.split("; ")
+    }
+    for line in lines("skills"):
+        for entry in line.split("; "):
+            names = entry.partition(" > ")[0].split(" = ")
+            for name in names:
+                spelling = name[1:] if name[0] == "~" else ""
+                aliases[" ".join(terms(name))] = Alias(names[0].lstrip("~"), spelling)
+    return aliases
+
+
+@cache
+def _parts() -> dict[str, list[str]]:
+    aliases = _built_in()
+    parts: dict[str, list[str]] = {}
+    for entry in "; ".join(lines("skills")).split("; "):
+        names, _, stated = entry.partition(" > ")
+        skill = names.split(" = ")[0].lstrip("~")
+        words = unpaused(marked_short(skill)).split()
+        spans = [" ".join(words[a:b]) for a in range(len(words)) for b in range(a + 1, len(words) + 1)]
+        held = [aliases[span].skill for span in spans if span in aliases and not aliases[span].spelling]
+        if found := [part for part in (*held, stated) if part not in ("", skill)]:
+            parts[skill] = found
+    return parts

@@ -1,0 +1,118 @@
+"""Text to index terms. Profiles, queries, skills and evidence all use this one analysis.
+
+Only number and gender are folded, so `-manager` does not ban "managed". No language is guessed: a word has the
+same terms wherever it stands.
+"""
+
+import re
+import threading
+
+import Stemmer
+
+from talentloop.serving.language.folding import HAN, Memo, fold
+from talentloop.serving.language.gender import neutral
+from talentloop.serving.language.lists import listed
+
+PAUSE = ","
+"""The term for punctuation that ends a list item or a sentence. Skills do not reach across it; phrases do."""
+LONGEST_WORD = 60
+
+TOKEN = re.compile(
+    rf"""[{HAN}]+
+    | (?:(?<![a-z0-9.])|(?<=\basp)|(?<=\bvb)|(?<=\bado)|(?<=\bml)|(?<=\bmicrosoft))\.net(?![a-z])
+    | (?<![a-z])(?:[a-z]\.){{1,4}}[a-z](?![a-z+\#])
+    | (?<![a-z])[a-z]{{1,2}}&[a-z]{{1,2}}(?![a-z])
+    | (?<![a-z])(?:[a-z]\#|[a-z]+\+\+|(?:a|security|network)\+(?![a-z]))
+    | [^\W_{HAN}]+(?:'s(?![a-z]))?
+    | [,;:!?()|•·、。]|\.$""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_IS_HAN = re.compile(f"[{HAN}]").match
+_PRONOUN_IT = re.compile(r"\W*[Ii]t(?:['’]s)?\W*")
+_TYPED_UMLAUT = re.compile(r"(?<=f)ue(?=hr)|(?<=pr)ue(?=f)|(?<=b)ue(?=ro)|(?<=\w\w)ae(?=ft|nn|uf|t$|ts)")
+_PLURAL = re.compile(
+    r"(?<=..)ies$|(?:(?<=ss)|(?<=[cs]h)|(?<=.x)|(?<=..[dst]or)(?<!stor)|(?<=.ion))es$"
+    r"|(?:(?<=..ung)|(?<=..bank)|(?<=....ist)|(?<=....[ae]nt))en$|(?<=..eur)e$|(?<=...)(?<![siu])s$"
+)
+_NOT_PLURAL = listed("not_plural")
+_HEADS = listed("compound_heads")
+_COMPOUND = re.compile(f"(.{{3,}}?)({'|'.join(sorted(_HEADS))})")
+_WHOLE = frozenset(["psychoanalyst", "begleiter", "mitarbeiter", "bearbeiter", "verarbeitung", "anleitung"])
+_STEMMERS = threading.local()
+
+STOP_WORDS = listed("stop_words")
+
+
+def marked(neutral_text: str) -> str:
+    """The terms and pauses of text that has been through `neutral`, each after one space."""
+    return _CHUNKS.over(neutral_text)
+
+
+def terms(text: str) -> list[str]:
+    """The terms of a title, a skill or a query. Here "it" is taken to be IT, however it is written."""
+    return unpaused(marked_short(text)).split()
+
+
+def marked_short(text: str) -> str:
+    """`marked`, for a title, a skill or a query as it was typed."""
+    return _SHORT_CHUNKS.over(neutral(text))
+
+
+def chunk_terms(chunks: list[str]) -> list[str]:
+    """`marked` for each chunk of a text as it was written, so that terms can be traced to their place."""
+    return list(map(_RAW_CHUNKS.__getitem__, chunks))
+
+
+def unpaused(marked_text: str) -> str:
+    return marked_text.replace(f" {PAUSE}", "")
+
+
+def stems(words: list[str]) -> list[str]:
+    """Terms cut to their roots, which joins "accountant" with "accounting". For ranking, never for filters."""
+    if not hasattr(_STEMMERS, "english"):
+        _STEMMERS.english = Stemmer.Stemmer("english")
+    return list(_STEMMERS.english.stemWords([_root(word) for word in words]))
+
+
+def split_prefix(prefix: str) -> str | None:
+    """ "softwareentw" as "software entw", where the letters may end inside the last part of a compound."""
+    for cut in range(3, len(prefix) - 2):
+        if any(head.startswith(prefix[cut:]) for head in _HEADS):
+            return f"{' '.join(_parts(prefix[:cut]))} {prefix[cut:]}"
+    return None
+
+
+def _root(word: str) -> str:
+    """Takes off the German and Spanish endings that tell a trade from the person who does it."""
+    return re.sub(r"(?<=.{5})(?:ung|acion|ador|eria|ero)$", "", word)
+
+
+def _short_chunk(chunk: str) -> str:
+    found: list[str] = []
+    for token in TOKEN.findall(fold(chunk)):
+        if _IS_HAN(token):
+            found += [token[start : start + 2] for start in range(max(len(token) - 1, 1))]
+        elif token == ".net":
+            found.append(token)
+        elif token[0].isalnum():
+            found += _parts(token.removesuffix("'s").replace(".", "")[:LONGEST_WORD])
+        else:
+            found.append(PAUSE)
+    return "".join(f" {term}" for term in found)
+
+
+def _chunk(chunk: str) -> str:
+    return "" if _PRONOUN_IT.fullmatch(chunk) else _short_chunk(chunk)
+
+
+def _parts(word: str) -> list[str]:
+    if word not in _NOT_PLURAL:
+        word = _TYPED_UMLAUT.sub(lambda found: found[0][0], word)
+        word = _PLURAL.sub(lambda found: "y" if found[0] == "ies" else "", word)
+    compound = None if word in _WHOLE or word in _HEADS else _COMPOUND.fullmatch(word)
+    return [*_parts(compound[1]), compound[2]] if compound else [word]
+
+
+_CHUNKS = Memo(_chunk)
+_SHORT_CHUNKS = Memo(_short_chunk)
+_RAW_CHUNKS = Memo(lambda chunk: marked(neutral(chunk)))
