@@ -19,7 +19,9 @@ def configure() -> None:
     handler = logging.StreamHandler()
     handler.addFilter(_name_the_search)
     handler.setFormatter(
-        OrjsonFormatter(["levelname", "name", "message"], rename_fields={"levelname": "level"}, timestamp=True)
+        OrjsonFormatter(
+            ["levelname", "name", "message"], rename_fields={"levelname": "level"}, timestamp=True
+        )
     )
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
     logging.getLogger("talentloop").setLevel(logging.INFO)

@@ -64,19 +64,30 @@ class SearchResponse(BaseModel):
     model: str = Field(description='The registry version that ranked it; "0" is the shipped cold start.')
     results: list[Result]
     cursor: str | None
-    total: int = Field(description="How many people the cursor can reach.")
-    facets: dict[str, list[FacetValue]] = {}
-    query: Query
+    total: int = Field(description="How many people pass the filters and what the search box requires.")
+    ranked: int = Field(description="How many of them were ranked: those that paging reaches.")
+    facets: dict[str, list[FacetValue]] = Field({}, description="Counted over those ranked.")
+    query: Query | None = Field(description="Null on later pages.")
     job_filters: Filters | None = Field(None, description="The stored job's filters, which applied as well.")
     degraded: list[str] = []
     timings_ms: dict[str, float]
 
 
-class Problem(BaseModel):
-    code: str
+class Fault(BaseModel):
+    index: int | None = Field(description="The event's place in its batch, from 0.")
+    field: str | None
     message: str
 
 
-class SearchFailure(BaseModel):
-    search_id: str | None
+class Problem(BaseModel):
+    code: str
+    message: str
+    details: list[Fault] = Field([], exclude_if=lambda details: not details)
+
+
+class Failure(BaseModel):
     error: Problem
+
+
+class SearchFailure(Failure):
+    search_id: str

@@ -22,6 +22,8 @@ Rows = NDArray[np.intp]
 
 SKILLS_KEPT = 100
 TITLES_KEPT = 2
+REF_CHARACTERS = 16
+"""A packed card starts with this many characters that tell one person from another."""
 _PART, _ITEM = "\x1e", "\x1f"
 _NO_SEPARATORS = str.maketrans({_PART: " ", _ITEM: " "})
 
@@ -39,6 +41,7 @@ class Facts(NamedTuple):
     jobs: float | None
     skill_count: float
     characters: float
+    remote: bool | None
 
 
 class Words(NamedTuple):
@@ -105,6 +108,11 @@ class Cards:
 
     def take(self, rows: Rows) -> Self:
         return type(self)(self.heads[rows], [self.tails[row] for row in rows.tolist()])
+
+    def with_others(self, more: Self) -> Self:
+        """These people in their rows, then those of `more` who are not among them."""
+        new = more.take(np.flatnonzero(~np.isin(more.refs, self.refs)))
+        return type(self)(np.concatenate([self.heads, new.heads]), self.tails + new.tails)
 
     def fact(self, name: str) -> Column:
         return np.ascontiguousarray(self.heads[name])

@@ -5,6 +5,7 @@ from datetime import date
 
 from talentloop.schemas.candidate import Candidate
 from talentloop.serving.cards import TITLES_KEPT, Words
+from talentloop.serving.documents import words
 from talentloop.serving.language.profile import read
 
 SKILLS_SHOWN = 6
@@ -25,4 +26,4 @@ def digest(asked: str, words: Words) -> str:
 def digests(asked: str, candidates: Sequence[Candidate], today: date) -> list[str]:
     """The same texts from whole profiles, for training."""
     readings = (read(candidate, today) for candidate in candidates)
-    return [digest(asked, Words(each.title or "", each.earlier_titles, each.skills)) for each in readings]
+    return [digest(asked, words(reading)) for reading in readings]

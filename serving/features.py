@@ -107,6 +107,12 @@ def title_match(intent: Intent, pool: Pool) -> NDArray[Any]:
     return np.where(titles.any(axis=1), title_scores(intent.title_vector, titles), np.nan)
 
 
+@feature(monotone=+1, prior=1.0)
+def description_match(intent: Intent, pool: Pool) -> Column:
+    """Between an LLM's descriptions of the wanted title and the current one. Unknown without an LLM."""
+    return pool.retrieval["description_match"]
+
+
 @feature()
 def seniority(intent: Intent, pool: Pool) -> Column:
     """The level of the current title, from intern at 0."""
@@ -138,6 +144,12 @@ def years_gap(intent: Intent, pool: Pool) -> NDArray[Any]:
     """Years beyond those that the job asks for."""
     wanted = intent.preferences.years
     return pool.unknown() if wanted is None else years(intent, pool) - wanted
+
+
+@feature()
+def years_wanted(intent: Intent, pool: Pool) -> NDArray[Any]:
+    """The same for everyone in a search: it lets trees treat junior and senior jobs apart."""
+    return np.full(len(pool.cards), intent.preferences.years, np.float32)
 
 
 @feature(monotone=+1, prior=0.4, missing=0.7)
@@ -181,6 +193,12 @@ def tenure(intent: Intent, pool: Pool) -> NDArray[Any]:
 def text_length(intent: Intent, pool: Pool) -> NDArray[Any]:
     """The logarithm of the profile's length, in steps too coarse to tell one name from another."""
     return np.round(np.log2(1 + pool.cards.fact("characters")))
+
+
+@feature()
+def remote(intent: Intent, pool: Pool) -> Column:
+    """1 for someone open to remote work."""
+    return pool.cards.fact("remote")
 
 
 @feature(monotone=-1, prior=-0.03, missing=4)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from talentloop.schemas.filters import Filters
 from talentloop.schemas.search import Preferences, Query
+from talentloop.serving.digest import ask
 from talentloop.serving.text.encoder import Vectors
 
 
@@ -24,3 +25,13 @@ class Intent:
     liked_ids: list[str]
     """The people shortlisted for the job so far, a row of `liked` each."""
     liked: Vectors
+
+    @property
+    def filters(self) -> list[Filters]:
+        left_out = Filters.model_construct(exclude_ids=self.left_out) if self.left_out else None
+        return [each for each in (self.query.filters, self.job_filters, left_out) if each]
+
+    @property
+    def asked(self) -> str:
+        """The query as L2 reads it."""
+        return ask(self.wanted, self.preferences.skills)

@@ -22,7 +22,7 @@ from talentloop.infra.settings.services import (
     OpenSearchSettings,
     RedisSettings,
 )
-from talentloop.infra.settings.serving import ApiSettings, FunnelSettings
+from talentloop.infra.settings.serving import ApiSettings, FunnelSettings, SearchSettings
 from talentloop.infra.settings.streams import RetentionSettings, StreamsSettings
 from talentloop.infra.settings.text import LlmSettings, TextSettings
 from talentloop.schemas.errors import InvalidInput, Unavailable, reasons
@@ -52,6 +52,7 @@ class Settings(Section):
     mlflow: MlflowSettings = MlflowSettings()
     local: LocalSettings = LocalSettings()
     api: ApiSettings = ApiSettings()
+    search: SearchSettings = SearchSettings()
     funnel: FunnelSettings = FunnelSettings()
     text: TextSettings = TextSettings()
     llm: LlmSettings = LlmSettings()

@@ -17,6 +17,11 @@ class FunnelSettings(Section):
     )
 
 
+class SearchSettings(Section):
+    metrics_host: str = Field("127.0.0.1", description="Where a search worker serves Prometheus metrics.")
+    metrics_port: int | None = Field(None, ge=1, le=65535, description="Without it, none are served.")
+
+
 class ApiSettings(Section):
     host: str = Field("127.0.0.1", description="The address to listen on.")
     port: int = Field(8000, ge=0, le=65535)

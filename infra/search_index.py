@@ -1,0 +1,154 @@
+"""The indexes that searches read: one for each encoder, each derived from the profile store."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from opensearchpy import AsyncOpenSearch
+from opensearchpy.exceptions import NotFoundError
+
+from talentloop.infra import opensearch
+from talentloop.infra.analysis import ANALYSIS, TEXT_FIELDS
+from talentloop.infra.opensearch import Json
+from talentloop.infra.settings import Settings
+from talentloop.schemas.errors import Unavailable
+
+FORMAT = 1
+"""Of the mapping and the cards. It is in the index's name, so a release that changes it builds a new index."""
+FACET_VALUES = 15
+_LIVE = {"exists": {"field": "ref"}}
+_CARDS = {"stored_fields": "_none_", "docvalue_fields": ["card"], "track_total_hits": False}
+_PARTS_READ = "timed_out,_shards,hits.total,hits.hits._score,hits.hits.fields,aggregations"
+
+
+class Hits(NamedTuple):
+    cards: list[str]
+    scores: list[float]
+
+
+class Built(NamedTuple):
+    encoder: str
+    version: str | None
+    """The model version that carries the encoder; None where the settings name it."""
+    ready: bool
+
+
+class SearchIndex:
+    def __init__(self, client: AsyncOpenSearch, settings: Settings, encoder_id: str) -> None:
+        self.name = _prefix(settings) + encoder_id
+        self._client = client
+        self._settings = settings
+
+    async def ensure(self, dim: int, version: str | None, more_fields: Json) -> None:
+        """Create it, not yet ready, unless it is there."""
+        index = {
+            "knn": True,
+            "number_of_shards": self._settings.opensearch.shards,
+            "auto_expand_replicas": "0-1",
+            # Set, because an idle shard otherwise stops refreshing.
+            "refresh_interval": "500ms",
+        }
+        method = {"name": "hnsw", "engine": "lucene", "space_type": "cosinesimil", "parameters": {"m": 16}}
+        fields = {
+            "id": {"type": "keyword"},
+            "ref": {"type": "long"},
+            "active": {"type": "date", "index": False},
+            "card": {"type": "binary", "doc_values": True},
+            "vector": {"type": "knn_vector", "dimension": dim, "data_type": "byte", "method": method},
+        }
+        mappings = {
+            "dynamic": "strict",
+            "_meta": {"version": version, "ready": False},
+            "_source": {"enabled": False},
+            "properties": fields | TEXT_FIELDS | more_fields,
+        }
+        body = {"settings": {"index": index, "analysis": ANALYSIS}, "mappings": mappings}
+        await opensearch.ensure_index(self._client, self.name, body)
+
+    async def mark_ready(self, version: str | None) -> None:
+        await opensearch.refresh(self._client, self.name)
+        await self._client.indices.put_mapping(
+            index=self.name, body={"_meta": {"version": version, "ready": True}}
+        )
+
+    async def drop(self) -> None:
+        await self._client.indices.delete(index=self.name, ignore_unavailable=True)
+
+    async def write(self, documents: Iterable[tuple[str, int, Json]]) -> None:
+        """Write each (id, version, document) unless a later version is there. An empty one is a tombstone."""
+        # A tombstone, not a delete: OpenSearch forgets a deleted version after a minute.
+        actions = (
+            ({"index": {"_id": key, "version": version, "version_type": "external_gte"}}, document)
+            for key, version, document in documents
+        )
+        await opensearch.bulk(self._client, self.name, actions)
+
+    async def match(self, lexical: Json, hard: Sequence[Json], depth: int) -> Hits:
+        return await self._hits({"bool": {"must": lexical, "filter": hard}}, depth)
+
+    async def nearest(self, vector: NDArray[np.int8], hard: Sequence[Json], depth: int) -> Hits:
+        # Inside the clause, so that the graph walk goes on until `depth` people have passed.
+        passing = {"filter": {"bool": {"filter": hard}}} if hard else {}
+        return await self._hits({"knn": {"vector": {"vector": vector, "k": depth, **passing}}}, depth)
+
+    async def latest(self, hard: Sequence[Json], depth: int) -> list[str]:
+        """The cards of those most recently active, for a search with nothing to match."""
+        return (await self._hits(_passing(hard), depth, sort=[{"active": "desc"}, "id"])).cards
+
+    async def cards(self, field: str, values: Sequence[Any], hard: Sequence[Json] = ()) -> list[str]:
+        """Of the people with those values of `id` or `ref`, in no order."""
+        if not values:
+            return []
+        return (await self._hits(_passing([*hard, {"terms": {field: values}}]), len(values))).cards
+
+    async def count(self, hard: Sequence[Json]) -> int:
+        answer = await self._search({"query": _passing(hard), "size": 0, "track_total_hits": True})
+        return int(answer["hits"]["total"]["value"])
+
+    async def commonest(
+        self, fields: Mapping[str, str], refs: Sequence[int] | None, size: int = FACET_VALUES
+    ) -> dict[str, dict[str, int]]:
+        """Each named field's commonest values and their counts, among those people or among everyone."""
+        query = _passing([] if refs is None else [{"terms": {"ref": refs}}])
+        terms = {name: {"terms": {"field": field, "size": size}} for name, field in fields.items()}
+        answer = await self._search({"query": query, "size": 0, "track_total_hits": False, "aggs": terms})
+        return {
+            name: {str(bucket["key"]): bucket["doc_count"] for bucket in found["buckets"]}
+            for name, found in answer["aggregations"].items()
+        }
+
+    async def _hits(self, query: Json, size: int, **more: Any) -> Hits:
+        answer = await self._search({"query": query, "size": size, **_CARDS, **more})
+        hits = answer.get("hits", {}).get("hits", [])
+        return Hits([hit["fields"]["card"][0] for hit in hits], [hit["_score"] for hit in hits])
+
+    async def _search(self, body: Json) -> Json:
+        try:
+            answer = await self._client.search(index=self.name, body=body, filter_path=_PARTS_READ)
+        except NotFoundError:
+            raise Unavailable(
+                f"The index {self.name} is not built yet. Check that the `streams` role runs."
+            ) from None
+        return opensearch.whole(answer)
+
+
+async def built(client: AsyncOpenSearch, settings: Settings) -> dict[str, Built]:
+    """Every search index of this format, by its encoder's id."""
+    prefix = _prefix(settings)
+    found = await client.indices.get_mapping(index=f"{prefix}*", filter_path="*.mappings._meta")
+    metas = {name.removeprefix(prefix): index["mappings"]["_meta"] for name, index in found.items()}
+    return {encoder: Built(encoder, meta.get("version"), meta["ready"]) for encoder, meta in metas.items()}
+
+
+async def refresh(client: AsyncOpenSearch, settings: Settings) -> None:
+    """Make every write so far visible to searches."""
+    await opensearch.refresh(client, f"{_prefix(settings)}*")
+
+
+def _prefix(settings: Settings) -> str:
+    return f"{settings.namespace}-search-{FORMAT}-"
+
+
+def _passing(hard: Sequence[Json]) -> Json:
+    return {"bool": {"filter": [_LIVE, *hard]}}

@@ -1,0 +1,29 @@
+"""Routes for supervisors and Prometheus. They take no key, and tell nothing about people."""
+
+from fastapi import APIRouter, Response
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+
+from talentloop.schemas.errors import Unavailable
+from talentloop.serving.api.access import TheEngine
+
+router = APIRouter(tags=["probes"])
+
+
+@router.get("/healthz")
+async def alive() -> dict[str, str]:
+    """The process answers."""
+    return {"status": "ok"}
+
+
+@router.get("/readyz")
+async def ready(engine: TheEngine) -> dict[str, str]:
+    """Searches are answered, by this model version."""
+    if not await engine.ready():
+        raise Unavailable("The search index is not built yet. Check that the `streams` role runs.")
+    return {"status": "ok", "model": engine.champion.model.version}
+
+
+@router.get("/metrics", response_class=Response)
+async def metrics() -> Response:
+    """In Prometheus's text format."""
+    return Response(generate_latest(), media_type=CONTENT_TYPE_LATEST)

@@ -1,0 +1,91 @@
+"""BM25 and HNSW in parallel, both under the hard filters, joined into one table."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from talentloop.infra.opensearch import Json
+from talentloop.infra.search_index import Hits, SearchIndex
+from talentloop.infra.settings.serving import FunnelSettings
+from talentloop.serving import matching
+from talentloop.serving.cards import REF_CHARACTERS, Cards, Column, quantise
+from talentloop.serving.enrichment import Enrichment, Related
+from talentloop.serving.intent import Intent
+from talentloop.serving.ranking import ranks
+from talentloop.serving.text.encoder import Encoder
+
+
+@dataclass(frozen=True)
+class Retrieved:
+    cards: Cards
+    columns: dict[str, Column]
+    """Each retriever's score and rank. NaN where it missed the person, but for `cosine`."""
+    total: int
+    """How many people pass the hard filters."""
+    keep: int
+    """How many go on to L1."""
+    protected: NDArray[np.bool_]
+    """Those found by an LLM's description of their title, who go on whatever fusion says."""
+    related: Related | None
+
+
+async def retrieve(
+    intent: Intent,
+    hard: Sequence[Json],
+    index: SearchIndex,
+    encoder: Encoder,
+    enrichment: Enrichment,
+    settings: FunnelSettings,
+) -> Retrieved:
+    # A job's own applicants are all ranked, however many they are.
+    applicants = min((len(each.candidate_ids) for each in intent.filters if each.candidate_ids), default=0)
+    depth = max(settings.retrieve, applicants)
+
+    async def by_words() -> Hits:
+        clause = matching.lexical(intent.query.text or "", intent.preferences)
+        return await index.match(clause, hard, depth) if clause else Hits([], [])
+
+    async def by_vector() -> Hits:
+        if intent.vector.any():
+            return await index.nearest(quantise(intent.vector), hard, depth)
+        return Hits(latest := await index.latest(hard, depth), [np.nan] * len(latest))
+
+    lexical, semantic, total, related = await asyncio.gather(
+        by_words(),
+        by_vector(),
+        index.count(hard),
+        enrichment.related(intent.wanted, index.name, encoder, hard),
+    )
+    packed, (lexical_rows, semantic_rows) = _union(lexical.cards, semantic.cards)
+    cards = Cards.unpack(packed, encoder.dim)
+    if related:
+        cards = cards.with_others(related.cards)
+
+    def spread(rows: list[int], values: Sequence[float]) -> Column:
+        column = np.full(len(cards), np.nan, np.float32)
+        column[rows] = values
+        return column
+
+    bm25 = spread(lexical_rows, lexical.scores)
+    comparable = cards.profile_vectors.any(axis=1) & intent.vector.any()
+    columns = {
+        "bm25": bm25 / (max(lexical.scores, default=0) or 1),
+        "bm25_rank": ranks(bm25),
+        "cosine": np.where(comparable, cards.profile_vectors @ intent.vector, np.float32(np.nan)),
+        "vector_rank": ranks(spread(semantic_rows, semantic.scores)),
+        "description_match": related.match(cards) if related else spread([], []),
+    }
+    protected = np.isin(cards.refs, related.cards.refs if related else [])
+    return Retrieved(
+        cards, columns, max(total, len(cards)), max(settings.fused, applicants), protected, related
+    )
+
+
+def _union(*lists: list[str]) -> tuple[list[str], list[list[int]]]:
+    """Each person once, also one updated between two requests, and the rows at which each list's people are."""
+    by_ref = {card[:REF_CHARACTERS]: card for cards in lists for card in cards}
+    rows = {ref: row for row, ref in enumerate(by_ref)}
+    return list(by_ref.values()), [[rows[card[:REF_CHARACTERS]] for card in cards] for cards in lists]
