@@ -27,6 +27,7 @@ from talentloop.serving.enrichment import Enrichment
 from talentloop.serving.facets import facets
 from talentloop.serving.frozen import Context, Freezer
 from talentloop.serving.funnel import Funnel
+from talentloop.serving.language import places
 from talentloop.serving.model import Model
 from talentloop.serving.outcomes import Outcomes
 from talentloop.serving.page import Page, fill
@@ -63,6 +64,7 @@ class Engine:
                 await stack.enter_async_context(resource)
             stack.push_async_callback(self._enrichment.aclose)
             await self.stores.ensure()
+            await asyncio.to_thread(places.locate, "Berlin", None, None)  # loads the gazetteer
             await asyncio.to_thread(kafka.ensure_topics, self.settings)
             self._open = stack.pop_all()
         metrics.MODEL_VERSION.set_function(lambda: int(self.champion.model.version))
