@@ -1,4 +1,4 @@
-"""A local deployment's record of erasures, kept apart from its services so that it outlasts a restore."""
+"""A local deployment's erasures and revoked keys, kept apart from its services to outlast a restore."""
 
 import os
 from collections.abc import Iterable
@@ -11,6 +11,7 @@ from talentloop.infra.settings import ADDRESSES_FILE, Settings
 from talentloop.schemas.events import CandidateErased, CandidateRestored
 
 FILE = "erasures.jsonl"
+KEYS_FILE = "revoked_keys.txt"
 Erasure = CandidateErased | CandidateRestored
 _ERASURE: TypeAdapter[Erasure] = TypeAdapter(Erasure)
 
@@ -18,23 +19,42 @@ _ERASURE: TypeAdapter[Erasure] = TypeAdapter(Erasure)
 def record(settings: Settings, events: Iterable[object]) -> None:
     """Returns once the erasures and restorations among `events` are on disk. Does nothing on a cluster."""
     erasures = [event for event in events if isinstance(event, Erasure)]
-    if erasures and (settings.home / ADDRESSES_FILE).exists():
+    if erasures and _is_local(settings):
         append(settings.home, erasures)
 
 
 def append(home: Path, erasures: Iterable[Erasure]) -> None:
+    _append(home / FILE, (erasure.model_dump_json() for erasure in erasures))
+
+
+def recorded(home: Path) -> list[Erasure]:
+    erasures = []
+    for line in _lines(home / FILE):
+        with suppress(ValidationError):  # Cut short, so its event was delivered and recorded again.
+            erasures.append(_ERASURE.validate_json(line))
+    return erasures
+
+
+def record_revoked_key(settings: Settings, key_id: str) -> None:
+    if _is_local(settings):
+        _append(settings.home / KEYS_FILE, [key_id])
+
+
+def revoked_keys(home: Path) -> set[str]:
+    return {line.decode() for line in _lines(home / KEYS_FILE)}
+
+
+def _is_local(settings: Settings) -> bool:
+    return (settings.home / ADDRESSES_FILE).exists()
+
+
+def _append(path: Path, lines: Iterable[str]) -> None:
     # Each record opens its own line, so one that a crash cut short cannot spoil the next.
-    lines = "".join(f"\n{erasure.model_dump_json()}" for erasure in erasures).encode()
-    with open(home / FILE, "ab", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
-        file.write(lines)
+    with open(path, "ab", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        file.write("".join(f"\n{line}" for line in lines).encode())
         file.flush()
         os.fsync(file.fileno())
 
 
-def recorded(home: Path) -> list[Erasure]:
-    path = home / FILE
-    erasures = []
-    for line in dict.fromkeys(path.read_bytes().split(b"\n") if path.exists() else ()):
-        with suppress(ValidationError):  # Cut short, so its event was delivered and recorded again.
-            erasures.append(_ERASURE.validate_json(line))
-    return erasures
+def _lines(path: Path) -> list[bytes]:
+    return list(filter(None, dict.fromkeys(path.read_bytes().split(b"\n")))) if path.exists() else []

@@ -16,7 +16,8 @@ from pydantic import BaseModel, ValidationError
 
 from talentloop.infra import erasures
 from talentloop.infra.local.home import Home, Progress, silent
-from talentloop.infra.local.lifecycle import stopped, supervisor, wait_for_agents
+from talentloop.infra.local.lifecycle import stopped, supervisor
+from talentloop.infra.local.upkeep import wait_for_agents
 from talentloop.infra.local.wiring import SERVICES, Wiring
 from talentloop.infra.settings import Settings, load_settings
 from talentloop.schemas.errors import InvalidInput, Unavailable
@@ -66,7 +67,7 @@ def backup(settings: Settings, file: Path, progress: Progress = silent) -> None:
 def restore(
     settings: Settings, file: Path, *, replace: bool = False, progress: Progress = silent
 ) -> datetime:
-    """Returns when the backup was made. The home is untouched until the whole file has been read and checked."""
+    """Returns the backup's date. The home is untouched until the whole file has been read and checked."""
     home = Home(settings.home)
     with home.locked(progress):
         if _has_data(home) and not replace:
@@ -92,7 +93,7 @@ def restore(
                 with suppress(Unavailable):  # A broken deployment is the usual reason for a restore.
                     wait_for_agents(settings, deadline=time.monotonic() + 60)
             with stopped(settings, progress):
-                if erasures.recorded(home.path):
+                if erasures.recorded(home.path) or erasures.revoked_keys(home.path):
                     home.erasures_due.touch()
                 erasures.append(home.path, erasures.recorded(fresh))
                 _swap(home, fresh, (*_DATA, _SETTINGS) if adopts_settings else _DATA)

@@ -1,16 +1,12 @@
 """Starting and stopping a local deployment."""
 
-import asyncio
 import json
 import os
 import sys
 import threading
-import time
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
-from talentloop.infra import erasures
 from talentloop.infra.local import processes, services
 from talentloop.infra.local.downloads import Installation, install
 from talentloop.infra.local.home import Home, Progress, silent, write_private
@@ -18,7 +14,6 @@ from talentloop.infra.local.processes import SUPERVISOR
 from talentloop.infra.local.readiness import wait_until_ready
 from talentloop.infra.local.wiring import SERVICES, choices, environment, wire
 from talentloop.infra.settings import Settings, load_settings, variable
-from talentloop.schemas.errors import Unavailable
 
 ROLES = ("api", "streams", "search", "retrain")
 _ROLE_GRACE = 15
@@ -45,8 +40,10 @@ def up(settings: Settings, progress: Progress = silent, roles: Sequence[str] = R
             down(settings)
         try:
             if home.erasures_due.exists():
+                from talentloop.infra.local.upkeep import erase_again
+
                 progress("Erasing again, before any search, whoever was erased in this home")
-                _erase_again(_start(settings, ["streams"], silent))
+                erase_again(_start(settings, ["streams"], silent))
                 down(settings)
             return _start(settings, roles, progress)
         except BaseException:
@@ -111,18 +108,6 @@ def api_key(settings: Settings) -> str | None:
     return path.read_text().strip() if path.exists() else None
 
 
-def wait_for_agents(settings: Settings, deadline: float) -> None:
-    """Returns once every event is processed. `deadline` is by the monotonic clock."""
-    from talentloop.infra.kafka import lag
-
-    while time.monotonic() < deadline:
-        with suppress(Unavailable):
-            if not any(lag(settings).values()):
-                return
-        time.sleep(0.5)
-    raise Unavailable(f"The agents have not caught up. See {Home(settings.home).log('streams')}.")
-
-
 def _start(settings: Settings, roles: Sequence[str], progress: Progress) -> Settings:
     home = Home(settings.home)
     chosen = wire(settings)
@@ -142,24 +127,7 @@ def _as_started(home: Home) -> tuple[Settings, list[str]]:
 def _ready(settings: Settings, roles: Sequence[str], progress: Progress) -> Settings:
     wait_until_ready(settings, roles, progress)
     if "api" in roles and not api_key(settings):
-        with ThreadPoolExecutor(1) as apart:  # The caller's thread may have an event loop.
-            key = apart.submit(asyncio.run, _first_key(settings)).result()
-        write_private(Home(settings.home).api_key, key)
+        from talentloop.infra.local.upkeep import create_first_key
+
+        create_first_key(settings)
     return settings
-
-
-async def _first_key(settings: Settings) -> str:
-    from talentloop.infra import opensearch
-    from talentloop.infra.keys import Keys
-
-    async with opensearch.connect(settings) as client:
-        return await Keys(client, settings).create("local", "admin")
-
-
-def _erase_again(settings: Settings) -> None:
-    from talentloop.infra.client import Client
-
-    with Client(settings) as client:
-        client.send_all(erasures.recorded(settings.home))
-    wait_for_agents(settings, deadline=time.monotonic() + settings.local.start_seconds)
-    Home(settings.home).erasures_due.unlink()

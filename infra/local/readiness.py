@@ -4,6 +4,7 @@ import time
 from collections import defaultdict
 from collections.abc import Sequence
 
+from talentloop.infra import kafka
 from talentloop.infra.local import processes, services
 from talentloop.infra.local.home import Home, Progress
 from talentloop.infra.local.processes import SUPERVISOR
@@ -12,6 +13,7 @@ from talentloop.infra.settings import Settings
 from talentloop.schemas.errors import Unavailable
 
 _ATTEMPTS = 3
+_CONSUMERS = ("streams", "search")
 
 
 def wait_until_ready(settings: Settings, roles: Sequence[str], progress: Progress) -> None:
@@ -23,6 +25,8 @@ def wait_until_ready(settings: Settings, roles: Sequence[str], progress: Progres
             return False
         if name in wiring.services:
             return services.ready(name, wiring)
+        if name in _CONSUMERS:
+            return _consuming(settings, f"{settings.namespace}.{name}")
         return name != "api" or services.answers(f"{settings.api.url}/readyz")
 
     names = [*wiring.services, *roles]
@@ -40,9 +44,17 @@ def wait_until_ready(settings: Settings, roles: Sequence[str], progress: Progres
             raise _failure(home, waiting[0], f"is not ready after {limit:g} s (`local.start_seconds`)")
         for name in list(filter(ready, waiting)):
             waiting.remove(name)
-            if name not in roles or name == "api":
+            if name != "retrain":  # It has nothing to be ready for.
                 progress(f"  {name} is ready ({time.monotonic() - started:.0f} s)")
         time.sleep(0.2 if waiting else 0)
+
+
+def _consuming(settings: Settings, group: str) -> bool:
+    try:
+        with kafka.admin(settings) as admin:
+            return bool(admin.describe_groups([group])[group]["group_state"] == "Stable")
+    except Unavailable:
+        return False
 
 
 def _failure(home: Home, name: str, problem: str) -> Unavailable:

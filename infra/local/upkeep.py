@@ -1,0 +1,53 @@
+"""What `up` writes to a running deployment. Imported late: the supervisor needs none of these clients."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
+from typing import TypeVar
+
+from talentloop.infra import erasures, kafka, opensearch
+from talentloop.infra.client import Client
+from talentloop.infra.keys import Keys
+from talentloop.infra.local.home import Home, write_private
+from talentloop.infra.settings import Settings
+from talentloop.schemas.errors import NotFound, Unavailable
+
+T = TypeVar("T")
+
+
+def create_first_key(settings: Settings) -> None:
+    write_private(
+        Home(settings.home).api_key, _with_keys(settings, lambda keys: keys.create("local", "admin"))
+    )
+
+
+def wait_for_agents(settings: Settings, deadline: float) -> None:
+    """Returns once every event is processed. `deadline` is by the monotonic clock."""
+    while time.monotonic() < deadline:
+        with suppress(Unavailable):
+            if not any(kafka.lag(settings).values()):
+                return
+        time.sleep(0.5)
+    raise Unavailable(f"The agents have not caught up. See {Home(settings.home).log('streams')}.")
+
+
+def erase_again(settings: Settings) -> None:
+    with Client(settings) as client:
+        client.send_all(erasures.recorded(settings.home))
+    wait_for_agents(settings, deadline=time.monotonic() + settings.local.start_seconds)
+    for key_id in erasures.revoked_keys(settings.home):
+        with suppress(NotFound):  # It was made after the backup.
+            _with_keys(settings, partial(Keys.revoke, key_id=key_id))
+    Home(settings.home).erasures_due.unlink()
+
+
+def _with_keys(settings: Settings, use: Callable[[Keys], Awaitable[T]]) -> T:
+    async def connected() -> T:
+        async with opensearch.connect(settings) as client:
+            return await use(Keys(client, settings))
+
+    with ThreadPoolExecutor(1) as apart:  # The caller's thread may have an event loop.
+        return apart.submit(asyncio.run, connected()).result()

@@ -1,0 +1,28 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from talentloop.infra.settings import load_settings
+
+
+@pytest.fixture(scope="session")
+def talentloop():
+    """Runs the command on a home, and returns what it printed: parsed, with `--json`."""
+
+    def run(home, *arguments):
+        command = [sys.executable, "-m", "talentloop", "--home", home, *arguments]
+        done = subprocess.run(command, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        return json.loads(done.stdout) if "--json" in arguments else done.stdout
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def whole(temporary_home, talentloop):
+    """A deployment with services of its own, which these tests may stop and kill. They leave it running."""
+    with temporary_home() as empty:
+        talentloop(empty.home, "--set", "opensearch.shards=3", "up", "--detach")
+        yield load_settings({"home": empty.home})
