@@ -102,6 +102,11 @@ class SearchIndex:
             return []
         return (await self._hits(_passing([*hard, {"terms": {field: values}}]), len(values))).cards
 
+    async def sample(self, hard: Sequence[Json], size: int) -> list[str]:
+        """The ids of all who pass, or of a random `size` of them: refs are random."""
+        body = {**_CARDS, "query": _passing(hard), "size": size, "sort": ["ref"], "docvalue_fields": ["id"]}
+        return [hit["fields"]["id"][0] for hit in (await self._search(body)).get("hits", {}).get("hits", [])]
+
     async def count(self, hard: Sequence[Json]) -> int:
         answer = await self._search({"query": _passing(hard), "size": 0, "track_total_hits": True})
         return int(answer["hits"]["total"]["value"])

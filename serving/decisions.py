@@ -15,6 +15,8 @@ from talentloop.serving.trace import Trace
 TOP_ROWS = 40
 DEEP_ROWS = 20
 """Sampled from the rest: a model trained on the top alone misranks the others."""
+APPLICANT_ROWS = 1000
+"""In place of that sample where a job's own applicants are ranked, so that an audit can count every one."""
 
 
 @dataclass(frozen=True)
@@ -35,12 +37,11 @@ class Tried:
         )
 
 
-def unseen_rows(ranked: int, after: int, seed: int) -> Rows:
+def unseen_rows(ranked: int, after: int, seed: int, *, applicants: bool) -> Rows:
     """The rows to log beside a first page that ends before position `after`."""
     top_end = min(max(TOP_ROWS, after), ranked)
-    deep = np.random.default_rng(seed).choice(
-        ranked - top_end, min(DEEP_ROWS, ranked - top_end), replace=False
-    )
+    count = min(APPLICANT_ROWS if applicants else DEEP_ROWS, ranked - top_end)
+    deep = np.random.default_rng(seed).choice(ranked - top_end, count, replace=False)
     return np.concatenate([np.arange(after, top_end), np.sort(deep) + top_end])
 
 

@@ -141,7 +141,8 @@ class Engine:
             return rows, cards.take(rows)
 
         async def logged(page: Page) -> Decision:
-            rows = np.concatenate([page.rows, unseen_rows(len(ranking), page.end, seed)])
+            unseen = unseen_rows(len(ranking), page.end, seed, applicants=bool(intent.applicants))
+            rows = np.concatenate([page.rows, unseen])
             record = decision(context, ranking, rows, cards.take(rows), page, now, search.actor, trace)
             if tried:
                 record.trial = tried.of(rows)

@@ -32,6 +32,11 @@ class Intent:
         return [each for each in (self.query.filters, self.job_filters, left_out) if each]
 
     @property
+    def applicants(self) -> int:
+        """How many ids the search is confined to, at most; 0 for a search of the whole pool."""
+        return min((len(each.candidate_ids) for each in self.filters if each.candidate_ids), default=0)
+
+    @property
     def asked(self) -> str:
         """The query as L2 reads it."""
         return ask(self.wanted, self.preferences.skills)

@@ -41,8 +41,7 @@ async def retrieve(
     settings: FunnelSettings,
 ) -> Retrieved:
     # A job's own applicants are all ranked, however many they are.
-    applicants = min((len(each.candidate_ids) for each in intent.filters if each.candidate_ids), default=0)
-    depth = max(settings.retrieve, applicants)
+    depth = max(settings.retrieve, intent.applicants)
 
     async def by_words() -> Hits:
         clause = matching.lexical(intent.query.text or "", intent.preferences)
@@ -80,7 +79,7 @@ async def retrieve(
     }
     protected = np.isin(cards.refs, related.cards.refs if related else [])
     return Retrieved(
-        cards, columns, max(total, len(cards)), max(settings.fused, applicants), protected, related
+        cards, columns, max(total, len(cards)), max(settings.fused, intent.applicants), protected, related
     )
 
 
