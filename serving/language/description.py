@@ -68,11 +68,11 @@ def title_in(text: str) -> str | None:
     for found in _LABELLED.finditer(text):
         if title := heading_title(SEGMENTS.split(found[1])[0]):
             return title
+    if chinese := _CHINESE.search(text):
+        return chinese[1]
     heading = heading_title(text)
     if heading and not _ANNOUNCED.search(heading):
         return heading.rpartition(":")[2].strip()
-    if chinese := _CHINESE.search(text):
-        return chinese[1]
     return _announced_title(text)
 
 

@@ -48,7 +48,7 @@ def read(candidate: Candidate, today: date) -> Reading:
     jobs = sorted(candidate.experience, key=_recency, reverse=True)
     passages = [candidate.summary, *(job.description for job in jobs)]
     prose = without_details("\n\n".join(filter(None, passages)))
-    names = names_in(candidate.name, prose)
+    names = names_in(candidate.name, prose, candidate.title)
     prose = without_names(prose, names)
 
     def short(text: str) -> _Short:

@@ -173,6 +173,6 @@ def _parts() -> dict[str, list[str]]:
         words = unpaused(marked_short(skill)).split()
         spans = [" ".join(words[a:b]) for a in range(len(words)) for b in range(a + 1, len(words) + 1)]
         held = [aliases[span].skill for span in spans if span in aliases and not aliases[span].spelling]
-        if found := [part for part in (*held, stated) if part not in ("", skill)]:
+        if found := [part for part in ([stated] if stated else held) if part not in ("", "none", skill)]:
             parts[skill] = found
     return parts
