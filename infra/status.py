@@ -8,6 +8,7 @@ import httpx
 from pydantic import BaseModel
 
 from talentloop.infra import kafka, local, opensearch
+from talentloop.infra.local.wiring import metrics_urls
 from talentloop.infra.registry import Registry
 from talentloop.infra.settings import Settings, required
 from talentloop.infra.stores.profiles import Profiles
@@ -27,6 +28,7 @@ class Status(BaseModel):
     model_name: str
     topics: dict[str, str]
     pids: dict[str, int]
+    metrics: dict[str, str]
     candidates: int | None
     lag: int | None
     model: str | None
@@ -70,6 +72,7 @@ async def read_status(settings: Settings) -> Status:
         model_name=settings.model_name,
         topics=settings.topics._asdict(),
         pids=pids,
+        metrics=metrics_urls(settings) if pids else {},
         candidates=candidates,
         lag=None if lag is None else sum(lag.values()),
         model=model,

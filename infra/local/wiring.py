@@ -25,7 +25,8 @@ SERVICES = {
 
 # Java's options were meant for other programs, and MLflow's could turn our server to another store.
 _NOT_INHERITED = (PREFIX, "JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS", "MLFLOW_")
-_ROLE_PORTS = {"api": "api.port", "streams_metrics": "streams.metrics_port"}
+_METRICS = {"streams": "streams.metrics_port", "search": "search.metrics_port"}
+_ROLE_PORTS = {"api": "api.port", **_METRICS}
 _PORTS = (*_ROLE_PORTS, "kafka_controller", "opensearch_transport", *SERVICES)
 # Below the range that outgoing connections draw from: one of those could take a restarting service's port.
 _RANGE = range(20_000, 32_000)
@@ -74,6 +75,9 @@ def wire(settings: Settings) -> dict[str, str]:
     wiring = Wiring.read(home)
     chosen = choices(settings)
     wiring.services = [name for name, key in SERVICES.items() if variable(key) not in chosen]
+    for role, key in _METRICS.items():
+        if variable(key) in chosen:
+            wiring.ports[role] = int(chosen[variable(key)])
     if variable("api.port") in chosen and settings.api.port:
         if not _free(settings.api.port, settings.api.host):
             raise InvalidInput(
@@ -89,10 +93,16 @@ def wire(settings: Settings) -> dict[str, str]:
     host = {"0.0.0.0": LOOPBACK, "::": "::1"}.get(settings.api.host, settings.api.host)
     api = f"http://{f'[{host}]' if ':' in host else host}:{wiring.ports['api']}"
     published = wiring.addresses() | {"api.url": api, "namespace": settings.namespace}
-    # A second agent that the user runs on this home must not take the first one's port.
-    metrics = {variable("streams.metrics_port"): str(published.pop("streams.metrics_port"))}
+    # Unpublished: a second worker that the user runs on this home must not take the first one's port.
+    metrics = {variable(key): str(published.pop(key)) for key in _METRICS.values()}
     write_private(home.addresses, json.dumps(published, indent=2))
     return metrics | chosen | {variable("api.port"): str(wiring.ports["api"])}
+
+
+def metrics_urls(settings: Settings) -> dict[str, str]:
+    """Where each role of a running home serves Prometheus."""
+    ports = Wiring.read(Home(settings.home)).ports
+    return {role: f"http://{LOOPBACK}:{ports[role]}/metrics" for role in _ROLE_PORTS}
 
 
 def choices(settings: Settings) -> dict[str, str]:

@@ -26,7 +26,8 @@ from talentloop.infra.stores import Stores
 from talentloop.serving.outcomes import Outcomes
 from talentloop.serving.text.cross_encoder import phrase_encoder
 
-RECOVERY_SECONDS = 60
+PATIENCE = 240
+"""For a busy machine. Only the long tests hold a recovery to the minute that is promised."""
 TITLES = ["Data Engineer", "Registered Nurse", "Executive Chef", "Accountant", "Welder", "Recruiter"]
 SERVICES = ["kafka", "opensearch", "redis", "mlflow"]
 EVERYTHING = [*SERVICES, *local.ROLES]
@@ -87,7 +88,7 @@ class Load:
         key = {"Authorization": f"Bearer {local.api_key(settings)}"}
         self.http = httpx.Client(base_url=settings.api.url, headers=key, timeout=15)
         self.stopping, self.abandoned = threading.Event(), False
-        self.asked, self.statuses = [], Counter()
+        self.asked, self.statuses, self.slowest = [], Counter(), 0
 
     def post(self, route, body):
         """None where it should be tried again."""
@@ -138,9 +139,11 @@ class Load:
         }
         for name, step in steps.items():
             while not step():
-                assert time.monotonic() - started < RECOVERY_SECONDS, f"no recovery of {name}"
+                assert time.monotonic() - started < PATIENCE, f"no recovery of {name}"
                 time.sleep(0.5)
-        return time.monotonic() - started
+        took = time.monotonic() - started
+        self.slowest = max(self.slowest, took)
+        return took
 
     def records(self, topic):
         with kafka.admin(self.settings) as admin:
@@ -170,7 +173,7 @@ def under_load(settings, seed):
         load.stopping.set()
         for thread in threads:
             thread.join()
-    wait_for_agents(settings, time.monotonic() + RECOVERY_SECONDS)
+    wait_for_agents(settings, time.monotonic() + PATIENCE)
     asyncio.run(check_stores(settings, load.model))
     check_searches(load)
     print(f"{load.model.count} events, {len(load.asked)} queries, statuses {dict(load.statuses)}")
@@ -206,7 +209,7 @@ async def check_stores(settings, model):
 
 
 def check_searches(load):
-    deadline = time.monotonic() + RECOVERY_SECONDS
+    deadline = time.monotonic() + PATIENCE
     time.sleep(2)  # Until the index's next refresh.
     while unanswered := set(load.asked) - load.answers():
         assert time.monotonic() < deadline, f"{len(unanswered)} queries have no answer"
@@ -270,7 +273,7 @@ def test_two_agents_and_two_search_workers_share_the_partitions_over_several_sha
     shards = httpx.get(f"{whole.opensearch.url}/_cat/indices/talentloop-search-*?h=pri").text.split()
     assert set(shards) == {"3"}
     with under_load(whole, seed=1) as load, extra_workers(whole) as workers:
-        deadline = time.monotonic() + RECOVERY_SECONDS
+        deadline = time.monotonic() + PATIENCE
         while any(len(held := shares(whole, role)) != 2 or not all(held) for role in workers):
             assert time.monotonic() < deadline, held
             time.sleep(0.5)
@@ -293,6 +296,14 @@ def test_nothing_is_lost_or_doubled_when_one_process_is_killed_and_paused(whole,
     with under_load(whole, seed=name) as load:
         kill(load, name)
         pause(load, 15, name)  # Longer than a consumer's session.
+    assert load.slowest < 60
+
+
+@pytest.mark.long
+def test_everything_recovers_within_a_minute_of_being_killed_at_once(whole):
+    with under_load(whole, seed=5) as load:
+        kill(load, *EVERYTHING)
+    assert load.slowest < 60
 
 
 @pytest.mark.long

@@ -81,6 +81,11 @@ spec:
       containers:
         - name: role
           args: [run, search]
+          env:
+            - {name: TALENTLOOP_SEARCH_METRICS_HOST, value: 0.0.0.0}
+            - {name: TALENTLOOP_SEARCH_METRICS_PORT, value: "9100"}
+          ports:
+            - {name: metrics, containerPort: 9100}
           resources:
             requests: {cpu: 1, memory: 512Mi}
             limits: {memory: 2Gi}

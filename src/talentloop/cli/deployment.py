@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from talentloop.cli.common import Json, print_json, print_table, say, settings_of
+from talentloop.cli.common import Json, print_json, say, settings_of
 
 if TYPE_CHECKING:
     from talentloop.infra.settings import Settings
@@ -122,6 +122,9 @@ def _print_status(settings: "Settings", as_json: bool) -> None:
         print_json(found)
         return
     processes = ", ".join(f"{name} {pid}" for name, pid in found.pids.items())
-    rows = found.model_dump(exclude={"api_key", "topics", "problems"}) | {"pids": processes or None}
+    rows = found.model_dump(exclude={"api_key", "topics", "metrics", "problems"}) | {
+        "pids": processes or None
+    }
     shown = [(name.replace("_", " "), value) for name, value in rows.items() if value is not None]
-    print_table(("", ""), [*shown, *(("problem", problem) for problem in found.problems)])
+    for name, value in (*shown, *(("problem", problem) for problem in found.problems)):
+        print(f"{name:<12}{value}")
