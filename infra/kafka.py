@@ -62,7 +62,7 @@ def client_config(settings: Settings) -> dict[str, Any]:
 def unavailable(settings: Settings, error: BaseException) -> Unavailable:
     return Unavailable(
         f"Kafka at {settings.kafka.servers} failed with {type(error).__name__}. "
-        "Check that it is up, and the `kafka` settings: a wrong password or certificate ends in a time-out too."
+        "Check that it is up, and the `kafka` settings: a wrong password or certificate times out too."
     )
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+import re
 import struct
 import time
 from collections.abc import Iterable
@@ -26,6 +27,8 @@ from talentloop.schemas.filters import Filters
 
 DELETION_DELAY = timedelta(hours=1)
 """Covers the broker's retention check, which by default runs every five minutes."""
+_ID = re.compile(rb'"(?:id|candidate_id)"\s*:\s*("[^"]*")')
+"""Finds whom a record is about, where its key is missing or wrong and it may not even be JSON."""
 
 
 class Receipt(BaseModel):
@@ -123,7 +126,7 @@ async def export(stores: Stores, settings: Settings, candidate_id: str) -> Expor
     ids = await stores.profiles.with_duplicates([candidate_id])
     stored = (await stores.profiles.get([candidate_id])).get(candidate_id)
     pages = await stores.decisions.find(candidates=ids)
-    own = [dumps(person) for person in ids]
+    own = {dumps(person) for person in ids}
     found = Export(
         candidate_id=candidate_id,
         exported_at=datetime.now(UTC),
@@ -139,8 +142,7 @@ async def export(stores: Stores, settings: Settings, candidate_id: str) -> Expor
             letter
             async for page in DeadLetters(stores, settings).pages()
             for letter in page
-            if letter.topic not in (settings.topics.jobs, settings.topics.decisions)
-            and (letter.key in ids if letter.key else any(quoted in letter.original for quoted in own))
+            if letter.key in ids or not own.isdisjoint(_ID.findall(letter.original))
         ],
     )
     if not (

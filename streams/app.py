@@ -20,6 +20,7 @@ from talentloop.infra.stores import Stores
 from talentloop.schemas.errors import Unavailable
 from talentloop.serving.indexing import Indexer
 from talentloop.serving.tally import Tally
+from talentloop.streams import enrich
 from talentloop.streams.agents import Agents
 from talentloop.streams.faust_app import App
 from talentloop.streams.runner import Broken, Runner
@@ -70,6 +71,7 @@ async def serve(settings: Settings) -> None:
             settings,
             runners,
             partial(_every, 1, tally.repair),
+            *([partial(enrich.run, client, settings)] if settings.llm.url else []),
             partial(_every, EXPIRY_SECONDS, agents.expire),
             partial(_every, EXPIRY_SECONDS, partial(asyncio.to_thread, kafka.enforce_retention, settings)),
         )
