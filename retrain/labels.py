@@ -16,6 +16,8 @@ from talentloop.schemas.decision import Decision
 
 GRADES = {"click": 1, "contact": 2, "reply": 3, "shortlist": 4, "interview": 5, "hire": 6}
 BLAMELESS = frozenset({"withdrew", "position_filled"})
+MOST_UNSEEN = 40
+"""A search of a job's applicants logs them all, for audits. Training needs only a sample."""
 
 
 @dataclass
@@ -55,6 +57,9 @@ class Served:
             trial_position=np.array(trial.positions if trial else page.positions, np.int32),
             trial_pick=np.array(picks + [0] * (count - len(picks)), np.int8),
         )
+        if count - page.shown > MOST_UNSEEN:
+            spread = np.linspace(page.shown, count - 1, MOST_UNSEEN).astype(np.intp)
+            rows = rows.take(np.r_[: page.shown, spread])
         tried = f"{trial.version} {trial.mode}" if trial else ""
         return cls(
             page.search_id, page.query.job_id, page.at, page.wanted, page.model, tried, _distinct(rows)

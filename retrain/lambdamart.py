@@ -37,9 +37,10 @@ def boost(
     start: Floats,
     threads: int,
     seed: int = 0,
-) -> "Booster":
+) -> tuple["Booster", list[float]]:
     """Trees that add to the scores `start`, while they help on the latest jobs, which are held out.
 
+    Also returns the loss on those jobs before each tree.
     LightGBM's own `lambdarank` cannot tell a rejection from a person who was passed over or never shown.
     """
     import lightgbm
@@ -74,4 +75,5 @@ def boost(
     while len(losses) <= MOST_TREES and (not losses or len(losses) - np.argmin(losses) <= PATIENCE):
         if booster.update(fobj=step):  # nothing is left to split
             break
-    return lightgbm.Booster(model_str=booster.model_to_string(num_iteration=max(int(np.argmin(losses)), 1)))
+    best = booster.model_to_string(num_iteration=max(int(np.argmin(losses)), 1))
+    return lightgbm.Booster(model_str=best), [loss / max(float(check.weight.sum()), 1e-9) for loss in losses]

@@ -32,6 +32,7 @@ class L1:
     curves: Curves
     trees: "Booster"
     graph: bytes
+    losses: list[float]
 
     def __call__(self, data: Dataset) -> Floats:
         features = data.matrix(self.curves.names)
@@ -52,7 +53,7 @@ def fit_fusion(data: Dataset, bias: PositionBias) -> dict[str, float]:
 
 def fit_l1(data: Dataset, bias: PositionBias, names: Sequence[str], threads: int = 1) -> L1:
     smooth = fit_curves(data, list(names), preferences(data, bias, curves.PAIRS))
-    trees = lambdamart.boost(
+    trees, losses = lambdamart.boost(
         data,
         smooth.names,
         [FEATURES[name].monotone for name in names],
@@ -60,7 +61,7 @@ def fit_l1(data: Dataset, bias: PositionBias, names: Sequence[str], threads: int
         smooth(data.matrix(smooth.names)),
         threads,
     )
-    return L1(smooth, trees, export(smooth, trees))
+    return L1(smooth, trees, export(smooth, trees), losses)
 
 
 def fit_blend(data: Dataset, bias: PositionBias, l1: Floats) -> Blend:

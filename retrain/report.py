@@ -67,6 +67,9 @@ def write_report(folder: Path, round_: Round, checks: list[Check], verdict: str)
         "data": {"training": description(round_.taught), "held_out": description(case.data)},
         "gate": [check._asdict() for check in checks],
     }
+    if case.trainer:
+        points = list(enumerate(case.trainer.losses))
+        tables["curves"] = [{"title": "LambdaMART", "x": "trees", "y": "held-out loss", "points": points}]
     for name, table in tables.items():
         (folder / f"{name}.json").write_text(json.dumps(table, indent=2))
     _overview(round_, tables).savefig(folder / "overview.png", dpi=80)

@@ -7,6 +7,7 @@ import tempfile
 import time
 from collections.abc import Awaitable, Callable, Collection
 from contextlib import suppress
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -152,7 +153,12 @@ def _package(case: gate.Case, folder: Path) -> str:
     files = {
         path.relative_to(folder).as_posix(): sha256(path) for path in folder.rglob("*") if path.is_file()
     }
-    update = {"files": files, "encoder": case.model.encoder.id, "l2": case.model.l2.id}
+    update = {
+        "files": files,
+        "encoder": case.model.encoder.id,
+        "l2": case.model.l2.id,
+        "trained": datetime.now(UTC),
+    }
     (folder / MANIFEST_FILE).write_text(
         case.model.manifest.model_copy(update=update).model_dump_json(indent=2)
     )

@@ -1,5 +1,6 @@
 """What one model version holds."""
 
+from datetime import datetime
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
@@ -27,6 +28,7 @@ class Blend(Part):
 
 class Manifest(Part):
     format: Literal[1] = 1
+    trained: datetime | None = None
     features: dict[str, float]
     """L1's inputs in order, each with the typical value that contributions are measured from."""
     fusion: dict[str, float] | None = None

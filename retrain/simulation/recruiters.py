@@ -45,8 +45,10 @@ class Recruiters:
         self.taste = taste = taste or Taste()
         profiles = [Candidate.model_validate(person.candidate) for person in people]
         self.row = {profile.id: row for row, profile in enumerate(profiles)}
-        self._roles = np.array([person.role for person in people])
-        self._families = np.array([person.family for person in people])
+        self._codes: dict[str, int] = {}
+        self._roles, self._families = np.array(
+            [[self._codes.setdefault(name, len(self._codes)) for name in person[1:]] for person in people]
+        ).T
         self._texts = [f"{', '.join(each.skills) or each.summary}".casefold() for each in profiles]
         self._knowing: dict[str, Floats] = {}
         now = datetime.now(UTC)
@@ -67,7 +69,8 @@ class Recruiters:
 
     def liking(self, opening: Opening) -> Floats:
         """For everyone in the pool, without noise or prejudice."""
-        fit = np.where(self._roles == opening.role, 1, np.where(self._families == opening.family, 0.7, 0))
+        role, family = (self._codes.get(name, -1) for name in (opening.role, opening.family))
+        fit = np.where(self._roles == role, 1, np.where(self._families == family, 0.7, 0))
         for skill in opening.skills:
             if skill not in self._knowing:
                 self._knowing[skill] = np.array(

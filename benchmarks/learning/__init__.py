@@ -1,0 +1,1 @@
+"""What learning from feedback gains, with simulated recruiters. See docs/learning-studies.md."""
