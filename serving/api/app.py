@@ -6,29 +6,37 @@ from importlib.metadata import version
 from typing import Any
 
 from fastapi import FastAPI
-from pydantic.json_schema import models_json_schema
 
 from talentloop.infra.keys import Keys
 from talentloop.infra.settings import Settings
+from talentloop.schemas.documents import components
 from talentloop.schemas.response import Failure
 from talentloop.schemas.search import Search
-from talentloop.serving.api import events, probes, search
+from talentloop.serving.api import (
+    console,
+    dead_letters,
+    documents,
+    events,
+    health,
+    lookups,
+    models,
+    privacy,
+    probes,
+    search,
+)
 from talentloop.serving.api.access import Doorkeeper
 from talentloop.serving.api.failures import handle_failures
 from talentloop.serving.engine import Engine
 
-ROUTERS = (events.router, search.router, probes.router)
-BODIES = (events.Events, Search)
+ROUTES = (events, search, lookups, models, health, dead_letters, privacy, probes, documents, console)
+BODIES = (events.Events, Search, models.Why, dead_letters.Which)
 """The schemas that routes name through `bodies.takes`."""
 
 
 class _Api(FastAPI):
     def openapi(self) -> dict[str, Any]:
         document = super().openapi()
-        _, bodies = models_json_schema(
-            [(model, "validation") for model in BODIES], ref_template="#/components/schemas/{model}"
-        )
-        document["components"]["schemas"] |= bodies["$defs"]
+        document["components"]["schemas"] |= components(*BODIES)
         return document
 
 
@@ -40,18 +48,25 @@ def create_app(settings: Settings) -> FastAPI:
         async with Engine(settings) as engine:
             keys = Keys(engine.client, settings)
             await keys.ensure()
-            yield {"engine": engine, "doorkeeper": Doorkeeper(keys, settings.api.requests_per_second)}
+            yield {
+                "engine": engine,
+                "doorkeeper": Doorkeeper(keys, settings.api.requests_per_second),
+                "lag_reader": health.LagReader(settings),
+            }
 
     app = _Api(
         title="talentloop",
         version=version("talentloop"),
+        description="Candidate search that learns from what recruiters do. Kafka is in /asyncapi.json.",
         lifespan=lifespan,
+        generate_unique_id_function=lambda route: route.name,
         # Both pages would load scripts from elsewhere.
         docs_url=None,
         redoc_url=None,
         responses={"4XX": {"model": Failure}, "5XX": {"model": Failure}},
     )
     handle_failures(app)
-    for router in ROUTERS:
-        app.include_router(router)
+    for routes in ROUTES:
+        app.include_router(routes.router)
+    app.mount("/console", console.files)
     return app

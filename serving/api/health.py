@@ -1,0 +1,137 @@
+"""How the deployment is doing. It answers also when a service is down, and says which."""
+
+import asyncio
+import time
+from collections.abc import Awaitable
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Annotated, TypeVar
+
+import httpx
+from fastapi import APIRouter, Depends, Request
+from opensearchpy import OpenSearchException
+from prometheus_client.parser import text_string_to_metric_families
+from pydantic import BaseModel, Field
+
+from talentloop.infra import kafka, metrics, redis
+from talentloop.infra.registry import Registry
+from talentloop.infra.settings import Settings
+from talentloop.schemas.errors import TalentloopError
+from talentloop.serving.api.access import Admin, TheEngine
+from talentloop.serving.api.summaries import Spread, spreads, totals
+from talentloop.serving.engine import Engine
+
+T = TypeVar("T")
+router = APIRouter(tags=["health"])
+PATIENCE_SECONDS = 4
+
+
+class Backlog(BaseModel):
+    waiting: int = Field(description="Events that the agents have yet to process.")
+    oldest_seconds: float = Field(description="How long the oldest of them has waited.")
+
+
+class Health(BaseModel):
+    """A figure is null when its service does not answer."""
+
+    services: dict[str, str | None] = Field(description="Null for a service that answers, else why not.")
+    model: str
+    model_problem: str | None = Field(description="Why the champion is not the version that serves.")
+    candidates: int | None
+    lag: dict[str, Backlog] | None = Field(description="By topic.")
+    freshness: dict[str, Spread] | None = Field(
+        description="From Kafka to written, by topic, since the start of the agent at `streams.metrics_port`."
+    )
+    latency: dict[str, Spread] = Field(description="By stage, since this API process started.")
+    searches: dict[str, int] = Field(description="By `ok` or the code of their error, in this process.")
+    degraded: dict[str, int] = Field(description="Searches answered without a part, in this process.")
+
+
+class LagReader:
+    """One reading at a time, on a thread of its own: with Kafka down, none may hold up a search's threads."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._thread = ThreadPoolExecutor(1)
+        self._reading: Future[dict[str, Backlog]] | None = None
+
+    async def read(self) -> dict[str, Backlog]:
+        if self._reading is None or self._reading.done():
+            self._reading = self._thread.submit(self._backlogs)
+        return await asyncio.wrap_future(self._reading)
+
+    def _backlogs(self) -> dict[str, Backlog]:
+        found = {topic: Backlog(waiting=0, oldest_seconds=0) for topic in kafka.agent_topics(self._settings)}
+        left = kafka.backlog(self._settings)
+        for partition, span in left.items():
+            found[partition.topic].waiting += len(span)
+        for record in kafka.read(self._settings, left, most=1):
+            backlog = found[record.topic]
+            backlog.oldest_seconds = max(backlog.oldest_seconds, time.time() - record.timestamp / 1000)
+        return found
+
+
+async def _lag_reader(request: Request) -> LagReader:
+    reader: LagReader = request.state.lag_reader
+    return reader
+
+
+@router.get("/v1/health")
+async def health(_: Admin, engine: TheEngine, reader: Annotated[LagReader, Depends(_lag_reader)]) -> Health:
+    """Each service's state, lag, freshness, and latency by stage."""
+    services: dict[str, str | None] = dict.fromkeys(("kafka", "opensearch", "redis", "mlflow"))
+
+    async def attempt(service: str, reading: Awaitable[T]) -> T | None:
+        try:
+            return await asyncio.wait_for(reading, PATIENCE_SECONDS)
+        except TimeoutError:
+            services[service] = f"No answer in {PATIENCE_SECONDS} s. Check it with `talentloop status`."
+        except TalentloopError as error:
+            services[service] = str(error)
+        except OpenSearchException as error:
+            services[service] = f"The profiles cannot be read ({type(error).__name__}). Restart `streams`."
+        return None
+
+    lag, candidates, freshness, _redis, _mlflow = await asyncio.gather(
+        attempt("kafka", reader.read()),
+        attempt("opensearch", engine.stores.profiles.count()),
+        _freshness(engine.settings),
+        attempt("redis", _ping(engine)),
+        attempt("mlflow", _look_at_registry(engine.settings)),
+    )
+    return Health(
+        services=services,
+        model=engine.champion.model.version,
+        model_problem=engine.champion.problem,
+        candidates=candidates,
+        lag=lag,
+        freshness=freshness,
+        latency=spreads(metrics.STAGE_SECONDS.collect(), "stage"),
+        searches=totals(metrics.SEARCHES.collect(), "outcome"),
+        degraded=totals(metrics.DEGRADED.collect(), "part"),
+    )
+
+
+async def _ping(engine: Engine) -> None:
+    with redis.reaching():
+        await engine.redis.ping()
+
+
+async def _look_at_registry(settings: Settings) -> None:
+    async with Registry(settings) as registry:
+        await registry.state()
+
+
+async def _freshness(settings: Settings) -> dict[str, Spread] | None:
+    agent = settings.streams
+    if not agent.metrics_port:
+        return None
+    try:
+        async with httpx.AsyncClient(timeout=PATIENCE_SECONDS, trust_env=False) as http:
+            answer = await http.get(
+                httpx.URL(scheme="http", host=agent.metrics_host, port=agent.metrics_port)
+            )
+            families = text_string_to_metric_families(answer.raise_for_status().text)
+    except httpx.HTTPError:
+        return None
+    (ours,) = metrics.FRESHNESS_SECONDS.describe()
+    return spreads((family for family in families if family.name == ours.name), "topic")

@@ -1,0 +1,34 @@
+"""The generated documents. They need no running service."""
+
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from talentloop.cli.common import Json, print_json
+
+app = typer.Typer()
+
+
+class Kind(StrEnum):
+    OPENAPI = "openapi"
+    ASYNCAPI = "asyncapi"
+    EVENTS = "events"
+    SEARCH = "search"
+
+
+@app.command()
+def schemas(
+    document: Annotated[Kind, typer.Argument(case_sensitive=False, help="The last two are JSON Schema.")],
+    json: Json = True,
+) -> None:
+    """Print the OpenAPI or AsyncAPI document, or the JSON Schema of events or searches."""
+    if document is Kind.OPENAPI:
+        from talentloop.infra.settings import Settings
+        from talentloop.serving.api.app import create_app
+
+        print_json(create_app(Settings()).openapi())
+    else:
+        from talentloop.schemas import documents
+
+        print_json(getattr(documents, document)())
