@@ -99,7 +99,7 @@ class Replay:
         order, scores, l2 = rank(model, found, columns, ~np.isin(found.rows, list(self._rejected[job])))
         shuffle, chances = explore(scores[order], int(self._random.integers(2**62)))
         order = order[shuffle]
-        places = np.r_[:PAGE, unseen_rows(len(order), PAGE, number)]
+        places = np.r_[:PAGE, unseen_rows(len(order), PAGE, number, applicants=False)]
         logged, at = order[places], START + timedelta(days=number / SEARCHES_A_DAY)
         ids = [self.capture.people[row].candidate["id"] for row in found.rows[logged]]
         job_id = found.opening.job["id"]

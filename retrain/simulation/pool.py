@@ -41,6 +41,7 @@ COMPANIES = [
 ]
 GENERAL_SKILLS = ["Excel", "teamwork", "public speaking", "mentoring", "negotiation", "report writing"]
 RESUME_SHARE = 0.1
+NAME = "Generated Person"
 
 
 class Person(NamedTuple):
@@ -83,7 +84,7 @@ def openings(count: int, seed: int = 0, *, kinds: int | None = None) -> list[Ope
         title = _titled(draw.choice(role))
         title = f"Senior {title}" if years and years >= 5 and draw.random() < 0.5 else title
         asked = f" You have {years}+ years of experience." if years else ""
-        description = f"We are hiring: {title}. {family.duty} Skills: {', '.join(skills)}.{asked}"
+        description = f"{family.duty} Skills: {', '.join(skills)}.{asked}"
         job = {"id": f"job-{seed}-{number}", "title": title, "description": description}
         found.append(Opening(job, role[0], family.name, skills, years))
     return found
@@ -113,7 +114,7 @@ def _person(number: int, draw: random.Random, known: Sequence[Family], today: da
     city, country = draw.choice(PLACES[language])
     candidate = {
         "id": f"person-{number}",
-        "name": f"Generated Person {number}",
+        "name": f"{NAME} {number}",
         "title": title,
         "summary": summary,
         "skills": skills,
