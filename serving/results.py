@@ -27,7 +27,7 @@ def results(
     skills = {skill: cards.have(skill).tolist() for skill in wanted.skills}
     # By position, so that scores fall down the page also where near-ties were shuffled.
     scores = np.sort(ranking.stages["final"])[::-1][rows].tolist()
-    features = _by_row({name: ranking.features[name][rows] for name in ("title_match", "seniority", "years")})
+    features = by_row({name: ranking.features[name][rows] for name in ("title_match", "seniority", "years")})
     return [
         Result(
             candidate_id=person.id,
@@ -55,7 +55,7 @@ def explanations(model: Model, ranking: Ranking, rows: Rows) -> list[Explanation
             features=values,
             contributions={name: share or 0.0 for name, share in shares.items()},
         )
-        for row, values, shares in zip(rows, _by_row(shown), _by_row(model.contributions(shown)), strict=True)
+        for row, values, shares in zip(rows, by_row(shown), by_row(model.contributions(shown)), strict=True)
     ]
 
 
@@ -63,7 +63,7 @@ def _standing(rank: float, score: float) -> Standing | None:
     return None if np.isnan(rank + score) else Standing(rank=int(rank), score=round(float(score), 6))
 
 
-def _by_row(columns: dict[str, Column]) -> list[dict[str, float | None]]:
+def by_row(columns: dict[str, Column]) -> list[dict[str, float | None]]:
     return [
         {name: None if value != value else round(value, 6) for name, value in zip(columns, row, strict=True)}
         for row in zip(*(column.tolist() for column in columns.values()), strict=True)
