@@ -23,13 +23,26 @@ from talentloop.serving.api import (
     privacy,
     probes,
     search,
+    webhooks,
 )
 from talentloop.serving.api.access import Doorkeeper
 from talentloop.serving.api.failures import handle_failures
 from talentloop.serving.engine import Engine
 
-ROUTES = (events, search, lookups, models, health, dead_letters, privacy, probes, documents, console)
-BODIES = (events.Events, Search, models.Why, dead_letters.Which)
+ROUTES = (
+    events,
+    webhooks,
+    search,
+    lookups,
+    models,
+    health,
+    dead_letters,
+    privacy,
+    probes,
+    documents,
+    console,
+)
+BODIES = (events.Events, Search, models.Why, dead_letters.Which, *webhooks.BODIES)
 """The schemas that routes name through `bodies.takes`."""
 
 

@@ -63,7 +63,7 @@ export const panel = (title, aside, ...children) => h("section.panel", h("header
 /** A heading that starts with `>` is over numbers. */
 export function table(headings, rows) {
   const cell = (tag, column, content) => h(headings[column].startsWith(">") ? `${tag}.number` : tag, content);
-  const head = headings.map((heading, column) => cell(heading ? "th" : "td", column, heading.replace(/^>/, "")));
+  const head = headings.map((heading) => heading.replace(/^>/, "")).map((text, column) => cell(text ? "th" : "td", column, text));
   const body = rows.map((row) => h("tr", row.map((content, column) => cell("td", column, content))));
   return h("div.table", { tabindex: 0 }, h("table", h("thead", h("tr", head)), h("tbody", body)));
 }

@@ -48,13 +48,14 @@ function column(own, other) {
   const row = (result, index) => {
     const { title, years_experience: years } = result.profile;
     const facts = [title, years != null && plural(years, "year")].filter(Boolean).join(" · ");
-    return h("li", h("span.rank", index + 1), h("div", h("strong", nameOf(result)), h("p.muted", facts)), shift(index, theirs.get(result.candidate_id)));
+    return h("li", h("span.rank", index + 1), h("div", h("strong", nameOf(result)), h("p.muted", facts)), shift(index, theirs.get(result.candidate_id), other.model));
   };
   return h("section.padded", h("h3", modelName(own.model)), h("ol.ranking", own.results.slice(0, SHOWN).map(row)));
 }
 
-function shift(here, there) {
-  if (there === undefined) return badge("good", `↑ from beyond ${FETCHED}`);
+function shift(here, there, version) {
+  const elsewhere = `in ${modelName(version).toLowerCase()}`;
+  if (there === undefined) return badge("good", `Beyond ${FETCHED} ${elsewhere}`);
   if (there === here) return badge("plain", "Same");
-  return badge(there > here ? "good" : "warn", `${there > here ? "↑" : "↓"} from ${there + 1}`);
+  return badge(there > here ? "good" : "warn", `#${there + 1} ${elsewhere}`);
 }

@@ -48,10 +48,10 @@ function view({ version, gate, curves, importance, metrics, data, mlflow }) {
     modelName(version.version),
     links,
     h("div.padded", h("p", version.verdict), h("p.muted", learned)),
+    checks.length > 0 && table(["Gate check", "Result", "Found"], checks),
     h(
-      "div.halves",
-      h("div", checks.length > 0 && table(["Gate check", "Result", "Found"], checks)),
-      h("div", weights.length > 0 && table(["Feature", "", ">Importance"], weights)),
+      "div.halves.learned",
+      weights.length > 0 && table(["Feature", "", ">Importance"], weights),
       curves.filter((curve) => curve.points.length).map((curve) => h("div.padded", chart(curve, [{ points: curve.points }]))),
     ),
     figures.length > 0 && h("details.padded", h("summary", "All metrics"), h("dl.pairs", figures)),

@@ -30,7 +30,7 @@ export function why({ result, answer }) {
   const total = stages.l1 ? ` In all, ${stages.l1.score.toFixed(2)}.` : "";
   return h(
     "div.stack.why",
-    h("p.muted", `${modelName(answer.model)} ranked ${count(answer.ranked)} people. This is where each stage put this one.`),
+    h("p.muted", `Their place after each stage, among the ${count(answer.ranked)} that ${modelName(answer.model).toLowerCase()} ranked.`),
     h("ol.funnel", Object.entries(STAGES).map(([name, words]) => stage(words, stages[name]))),
     h(
       "section",
