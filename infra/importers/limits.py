@@ -1,12 +1,35 @@
-"""Sizes past which a file or a row is refused. Formats that stream have no limit on the file."""
+"""Sizes past which a file or a row is refused. JSON and CSV are streamed, so their files may be any size."""
+
+from pathlib import Path
+from zipfile import ZipFile
+
+from talentloop.schemas.errors import InvalidInput
 
 ROW_CHARACTERS = 4_000_000
 COLUMNS = 2_000
-WORKBOOK_BYTES = 100_000_000
+ROWS_ABOVE_HEADER = 50
+SHEET_ROWS = 1_048_576
+WORKBOOK_BYTES = 200_000_000
 WORKBOOK_UNPACKED_BYTES = 1_000_000_000
-WORKBOOK_CELLS = 30_000_000
 DOCUMENT_BYTES = 50_000_000
-DOCUMENT_XML_BYTES = 20_000_000
+DOCUMENT_UNPACKED_BYTES = 100_000_000
+DOCUMENT_MARKUP_BYTES = 20_000_000
+"""A Word file's XML, or the drawing instructions of a PDF's pages."""
 DOCUMENT_PAGES = 200
-PROBLEMS_KEPT = 1_000
-"""In a report. Each problem is still told as it is found."""
+DOCUMENT_SECONDS = 60
+PACKING_RATIO = 200
+"""For an archive that unpacks to over 10 MB. Office files stay under about 50."""
+LISTED = 1_000
+"""Problems, and things left out, in a report. Each problem is still told as it is found."""
+
+
+def check(size: int, limit: int, unit: str, remedy: str) -> None:
+    if size > limit:
+        raise InvalidInput(f"has {size:,} {unit}, and the limit is {limit:,}. {remedy}")
+
+
+def check_archive(path: Path, limit: int, remedy: str, suffix: str = "") -> None:
+    """Refuse a zip bomb by the sizes that it states, past which `zipfile` never reads."""
+    with ZipFile(path) as archive:
+        size = sum(member.file_size for member in archive.infolist() if member.filename.endswith(suffix))
+    check(size, min(limit, max(10_000_000, path.stat().st_size * PACKING_RATIO)), "bytes unpacked", remedy)

@@ -64,11 +64,11 @@ def demo(
 
 
 def _reading(file: Path) -> "Reading":
-    from talentloop.cli.imports import _heading
+    from talentloop.cli.imports import heading_fields
     from talentloop.infra.importers.reading import Reading
     from talentloop.infra.importers.source import Options
 
-    return Reading([file], Options(), lambda problem: say(str(problem)), _heading)
+    return Reading([file], Options(), lambda problem: say(str(problem)), heading_fields)
 
 
 def _show(outcome: "Outcome") -> None:
