@@ -151,4 +151,4 @@ def _title_to_send(profile: StoredProfile) -> str:
     if not profile.candidate:
         return ""
     title = read(profile.candidate, datetime.now(UTC).date()).title[:TITLE_CHARACTERS]
-    return "" if names_owner(title, profile.candidate.name) else title
+    return "" if names_owner(title, profile.candidate) else title

@@ -23,7 +23,8 @@ def fold(document: Json | None, events: Iterable[JobEvent]) -> Json:
             state["closed"] = max(state["closed"], list(stamp(event, 1)))
         elif (at := list(stamp(event, 0))) > state["upserted"]:
             state |= {"upserted": at, "job": event.job.model_dump_json(exclude_defaults=True)}
-    return state
+            state |= {"at": at[0], "words": f"{event.job.title or ''} {event.job.id}"}
+    return state | {"open": state["upserted"] > state["closed"]}
 
 
 def _stored(document: Json) -> StoredJob:
@@ -32,6 +33,7 @@ def _stored(document: Json) -> StoredJob:
 
 class Jobs(Store):
     name = "jobs"
+    fields = {"words": {"type": "text"}, "open": {"type": "boolean"}, "at": {"type": "long"}}
 
     async def get(self, job_id: str) -> StoredJob | None:
         return (await self.get_many([job_id])).get(job_id)
@@ -39,6 +41,15 @@ class Jobs(Store):
     async def get_many(self, ids: Iterable[str]) -> dict[str, StoredJob]:
         found = await opensearch.mget(self.client, self.index, ids)
         return {key: _stored(doc["_source"]) for key, doc in found.items() if doc["_source"]["job"]}
+
+    async def find(self, text: str, limit: int) -> list[StoredJob]:
+        """The newest open jobs whose title or id has these words, the last perhaps unfinished."""
+        clauses: list[Json] = [{"term": {"open": True}}]
+        if text.strip():
+            clauses.append({"match_bool_prefix": {"words": {"query": text[:200], "operator": "and"}}})
+        body = {"query": {"bool": {"filter": clauses}}, "sort": [{"at": "desc"}], "size": limit}
+        answer = opensearch.whole(await self.client.search(index=self.index, body=body))
+        return [_stored(hit["_source"]) for hit in answer["hits"]["hits"]]
 
     async def scan(self) -> AsyncIterator[StoredJob]:
         await self.refresh()

@@ -56,11 +56,26 @@ class World:
     def page(self, search, people, second=None, wanted="Chef; pastry", **query):
         rows = len(people)
         return Decision(
-            search_id=search, offset=0, at=self.at(second), actor="r1", query=query,
-            job_filters=None, wanted=wanted, model="0", encoder="e", l2=None, degraded=[],
-            ranked=rows, shown=rows, candidates=people, positions=list(range(rows)),
-            propensities=[1] * rows, scores=[0.5] * rows, l2_scores=[0.25] * rows,
-            feature_names=["years"], features=struct.pack(f"<{rows}f", *range(1, rows + 1)),
+            search_id=search,
+            offset=0,
+            at=self.at(second),
+            actor="r1",
+            query=query,
+            job_filters=None,
+            wanted=wanted,
+            model="0",
+            encoder="e",
+            l2=None,
+            degraded=[],
+            ranked=rows,
+            shown=rows,
+            candidates=people,
+            positions=list(range(rows)),
+            propensities=[1] * rows,
+            scores=[0.5] * rows,
+            l2_scores=[0.25] * rows,
+            feature_names=["years"],
+            features=struct.pack(f"<{rows}f", *range(1, rows + 1)),
         )
 
     def topic(self, item):

@@ -157,3 +157,11 @@ async def test_a_store_in_another_format_is_refused(world):
     await world.client.indices.put_mapping(index=world.stores.jobs.index, body={"_meta": {"format": 2}})
     with pytest.raises(TalentloopError, match="has format 2"):
         await world.stores.ensure()
+
+
+async def test_open_jobs_are_found_by_the_start_of_their_words_newest_first(world):
+    await world.handle(world.job("a", "Pastry Chef"), world.job("b", "Head Chef"), world.job("c", "Chef"))
+    await world.handle(world.job("d", "Nurse"), world.event("job.closed", job_id="c"))
+    await world.stores.jobs.refresh()
+    for text, found in {"CHE": ["b", "a"], "chef pa": ["a"], "": ["d", "b", "a"], "*": []}.items():
+        assert [stored.job.id for stored in await world.stores.jobs.find(text, 10)] == found

@@ -10,7 +10,9 @@ import sys
 from pathlib import Path
 
 import pytest
+from jgo.maven import MavenContext
 
+from talentloop.infra.local.downloads import install
 from talentloop.schemas.events import EVENT
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -60,3 +62,22 @@ async def test_the_examples_run(world):
         assert export["profile"]["name"] == "Sam Doe"
         assert json.loads(printed[end:])["done"]
         assert await world.searchable() == set()
+
+
+@pytest.mark.long
+async def test_the_example_for_kafkas_console_producer_runs(world, tmp_path):
+    installed = install(world.settings)
+    version = next(installed.kafka.glob("kafka-clients-*.jar")).stem.rpartition("-")[2]
+    maven = MavenContext(repo_cache=tmp_path, local_repos=[], timeout=60)
+    tools = maven.project("org.apache.kafka", "kafka-tools").at_version(version).artifact().resolve()
+    java = [
+        str(installed.java),
+        "-cp",
+        f"{tools}:{installed.kafka}/*",
+        "org.apache.kafka.tools.ConsoleProducer",
+    ]
+    script = f'kafka-console-producer.sh() {{ {shlex.join(java)} "$@"; }}\n' + examples("events.md", "sh")[0]
+    await shell(world.settings, script)
+    async with world.running():
+        await world.caught_up()
+    assert await world.searchable() == {"c2"}

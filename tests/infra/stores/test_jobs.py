@@ -23,4 +23,4 @@ def test_a_job_ends_as_its_newest_events_say_in_any_order(steps, random):
     state = reduce(lambda old, one: fold(old, [one]), random.sample(events * 2, len(events) * 2), None)
     upserts = [(day, n) for n, (closes, day) in enumerate(steps) if not closes]
     assert state["job"] == (f'{{"id":"j","title":"title {max(upserts)[1]}"}}' if upserts else None)
-    assert (state["closed"] > state["upserted"]) == max((day, closes) for closes, day in steps)[1]
+    assert state["open"] != max((day, closes) for closes, day in steps)[1]
