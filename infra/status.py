@@ -64,11 +64,11 @@ async def read_status(settings: Settings) -> Status:
     )
     aliases = aliases or {}
     return Status(
-        api=_public(settings.api.url),
+        api=public_url(settings.api.url),
         api_key=local.api_key(settings),
         kafka=servers,
-        opensearch=_public(settings.opensearch.url),
-        mlflow=_public(settings.mlflow.url),
+        opensearch=public_url(settings.opensearch.url),
+        mlflow=public_url(settings.mlflow.url),
         model_name=settings.model_name,
         topics=settings.topics._asdict(),
         pids=pids,
@@ -105,10 +105,10 @@ async def _serving(settings: Settings) -> str | None:
             return str((await http.get(f"{settings.api.url}/readyz")).raise_for_status().json()["model"])
     except httpx.HTTPError as error:
         raise Unavailable(
-            f"The API at {_public(settings.api.url)} is not ready ({type(error).__name__})."
+            f"The API at {public_url(settings.api.url)} is not ready ({type(error).__name__})."
         ) from None
 
 
-def _public(url: str | None) -> str | None:
+def public_url(url: str | None) -> str | None:
     """Without any password."""
     return url and str(httpx.URL(url).copy_with(userinfo=b""))

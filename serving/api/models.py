@@ -13,7 +13,7 @@ from pydantic import BaseModel, Field
 from talentloop.infra.keys import Key
 from talentloop.infra.registry import Move, Registry, Version
 from talentloop.infra.settings import Settings
-from talentloop.infra.status import _public
+from talentloop.infra.status import public_url
 from talentloop.schemas.base import Name, Strict
 from talentloop.schemas.errors import NotFound
 from talentloop.serving.api.access import Admin, TheEngine
@@ -137,5 +137,5 @@ def _signed(key: Key) -> str:
 
 
 def _page(settings: Settings, *parts: str) -> str:
-    server = (_public(settings.mlflow.url) or "").rstrip("/")
+    server = (public_url(settings.mlflow.url) or "").rstrip("/")
     return f"{server}/#/{'/'.join(quote(part, safe='') for part in parts)}"
