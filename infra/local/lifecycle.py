@@ -11,7 +11,7 @@ from talentloop.infra.local import processes, services
 from talentloop.infra.local.downloads import Installation, install
 from talentloop.infra.local.home import Home, Progress, silent, write_private
 from talentloop.infra.local.processes import SUPERVISOR
-from talentloop.infra.local.readiness import wait_until_ready
+from talentloop.infra.local.readiness import StillStarting, wait_until_ready
 from talentloop.infra.local.wiring import SERVICES, choices, environment, wire
 from talentloop.infra.settings import Settings, load_settings, variable
 
@@ -46,6 +46,8 @@ def up(settings: Settings, progress: Progress = silent, roles: Sequence[str] = R
                 erase_again(_start(settings, ["streams"], silent))
                 down(settings)
             return _start(settings, roles, progress)
+        except StillStarting:
+            raise
         except BaseException:
             down(settings)
             raise

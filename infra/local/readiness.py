@@ -16,6 +16,10 @@ _ATTEMPTS = 3
 _CONSUMERS = ("streams", "search")
 
 
+class StillStarting(Unavailable):
+    """Nothing has failed. A large pool may be being indexed for a new encoder, which a stop would undo."""
+
+
 def wait_until_ready(settings: Settings, roles: Sequence[str], progress: Progress) -> None:
     home = Home(settings.home)
     wiring = Wiring.read(home)
@@ -41,7 +45,10 @@ def wait_until_ready(settings: Settings, roles: Sequence[str], progress: Progres
         if not processes.find(home, SUPERVISOR):
             raise _failure(home, SUPERVISOR, "has ended")
         if time.monotonic() - started > (limit := settings.local.start_seconds):
-            raise _failure(home, waiting[0], f"is not ready after {limit:g} s (`local.start_seconds`)")
+            raise StillStarting(
+                f"After {limit:g} s, still waiting for {', '.join(waiting)}; see {home.log(waiting[0]).parent}. "
+                "It is left running: `talentloop up` waits again, and `talentloop down` stops it."
+            )
         for name in list(filter(ready, waiting)):
             waiting.remove(name)
             if name != "retrain":  # It has nothing to be ready for.
@@ -58,6 +65,6 @@ def _consuming(settings: Settings, group: str) -> bool:
 
 
 def _failure(home: Home, name: str, problem: str) -> Unavailable:
-    log = home.log(name if home.log(name).exists() else SUPERVISOR)
+    log = home.log(name)
     tail = "".join(f"\n  {line[:400]}" for line in log.read_text(errors="replace").splitlines()[-12:])
     return Unavailable(f"The {name} process {problem}. {log} ends with:{tail}")

@@ -168,6 +168,7 @@ def _opensearch(folder: Path, settings: Settings, wiring: Wiring) -> Program:
         f"-XX:MaxDirectMemorySize={heap // 2}m",
         # G1's barriers and background threads cost more than a small heap's rare full collection.
         "-XX:+UseParallelGC" if heap <= 2048 else "-XX:+UseG1GC",
+        "-XX:MetaspaceSize=256m",  # Below that, loading classes sets off full collections.
         f"-XX:ErrorFile={folder}/tmp/crash.log",
         "--add-modules=jdk.incubator.vector",
         "-javaagent:agent/opensearch-agent.jar",

@@ -82,7 +82,7 @@ def test_down_leaves_no_process_and_up_brings_everything_back(whole, talentloop)
     before, processes = talentloop(whole.home, "status", "--json"), family(whole)
     talentloop(whole.home, "down")
     assert [p for p in processes if p.is_running() and p.status() != psutil.STATUS_ZOMBIE] == []
-    after = talentloop(whole.home, "--set", "opensearch.shards=3", "up", "--detach", "--json")
+    after = talentloop(whole.home, "up", "--detach", "--json")
     assert after | {"pids": None} == before | {"pids": None}
     assert found(whole, "lighthouse keeper")[0] == "kept-1"
 

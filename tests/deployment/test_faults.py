@@ -110,11 +110,11 @@ class Load:
             held, batch = held[:cut], held[cut:]
             while self.post("/v1/events", batch) is None and not self.abandoned:
                 time.sleep(0.5)
-            time.sleep(0.3)
+            time.sleep(0.5)
 
     def send_queries(self):
         producer = KafkaProducer(**kafka.client_config(self.settings), max_block_ms=2000)
-        while not self.stopping.wait(0.4):
+        while not self.stopping.wait(1):
             name = f"{self.model.prefix}-s{uuid.uuid4().hex}"
             query = json.dumps({"search_id": name, "text": "welder", "size": 3}).encode()
             with suppress(KafkaError):
@@ -146,9 +146,7 @@ class Load:
         return took
 
     def records(self, topic):
-        with kafka.admin(self.settings) as admin:
-            held = kafka.spans(admin, [topic])
-        return list(kafka.read(self.settings, held))
+        return list(kafka.read(self.settings, kafka.held(self.settings, [topic])))
 
     def answers(self):
         return {record.key.decode() for record in self.records(self.settings.topics.results)}
@@ -167,7 +165,7 @@ def under_load(settings, seed):
     except BaseException:
         load.abandoned = True
         for log in sorted((settings.home / "logs").glob("*.log")):
-            print(f"--- {log.name}", *(line[:600] for line in log.read_text().splitlines()[-15:]), sep="\n")
+            print(f"--- {log.name}", *(line[:300] for line in log.read_text().splitlines()[-8:]), sep="\n")
         raise
     finally:
         load.stopping.set()

@@ -92,8 +92,9 @@ def test_a_long_log_is_rotated(running):
     assert "x" * 20_000 in log.with_suffix(".log.1").read_text()
 
 
-def test_a_start_that_fails_quotes_the_log_and_leaves_nothing_running(flags, tmp_path):
-    settings = load_settings(flags | {"namespace": "test_failed_start", "text.encoder": str(tmp_path)})
+@pytest.mark.long
+def test_a_start_that_fails_quotes_the_log_and_leaves_nothing_running(settings, tmp_path):
+    settings = load_settings({"home": settings.home, "text.encoder": str(tmp_path)})
     with pytest.raises(
         Unavailable, match=r"(?s)The search process keeps ending.*search\.log ends with:.*talentloop: "
     ):

@@ -1,0 +1,64 @@
+"""Every release's data must open in this one. `releases/make.py` says what each backup holds."""
+
+from datetime import UTC, datetime
+from pathlib import Path
+
+import httpx
+import pytest
+
+from talentloop.infra import erasures, local, opensearch, redis
+from talentloop.infra.client import Client
+from talentloop.infra.local.home import Home
+from talentloop.infra.settings import load_settings
+from talentloop.infra.stores import Stores
+from talentloop.schemas.events import CandidateErased
+from talentloop.serving.outcomes import Outcomes
+
+BACKUPS = sorted(Path(__file__).with_name("releases").glob("*.zip"))
+
+
+@pytest.fixture(scope="module", params=BACKUPS, ids=lambda path: path.stem)
+def restored(request, temporary_home, talentloop):
+    """Into a home in which `other` has since been erased."""
+    with temporary_home() as empty:
+        Home(empty.home).create()
+        since = CandidateErased(type="candidate.erased", id="e", at=datetime.now(UTC), candidate_id="other")
+        erasures.append(empty.home, [since])
+        talentloop(empty.home, "restore", request.param)
+        talentloop(empty.home, "up", "--detach")
+        yield load_settings({"home": empty.home})
+
+
+def search(settings, **query):
+    key = {"Authorization": f"Bearer {local.api_key(settings)}"}
+    answer = httpx.post(f"{settings.api.url}/v1/search", json=query, headers=key, timeout=30)
+    return {
+        result["candidate_id"]: result["profile"] for result in answer.raise_for_status().json()["results"]
+    }
+
+
+def test_its_key_opens_its_pool_without_anyone_who_was_erased_before_or_since(restored):
+    found = search(restored, text="pastry chef")
+    assert found.keys() == {"liked", "rejected", "novice"}
+    assert (found["liked"]["name"], found["liked"]["skills"]) == ("Sam Doe", ["Baking"])
+
+
+def test_its_jobs_keep_their_filters(restored):
+    assert search(restored, job_id="j1").keys() - {"rejected"} == {"liked"}
+
+
+async def test_its_rankings_and_feedback_are_read(restored):
+    async with opensearch.connect(restored) as client, redis.connect(restored, timeout=10) as cache:
+        [decision] = await Stores(client, restored).decisions.find(searches=["s1"])
+        assert await Outcomes(cache, restored).for_job("j1") == (["liked"], ["rejected"])
+    assert "liked" in decision.candidates
+    assert "other" not in decision.candidates
+
+
+def test_it_takes_new_events_and_an_erased_id_stays_erased(restored):
+    with Client(restored) as client:
+        for name in ("erased", "novice"):
+            client.send({"type": "candidate.upserted", "candidate": {"id": name, "name": "Kim Roe"}})
+        client.wait()
+    httpx.post(f"{restored.opensearch.url}/_refresh", timeout=30)
+    assert [name for name, profile in search(restored).items() if profile["name"] == "Kim Roe"] == ["novice"]
