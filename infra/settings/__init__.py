@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 from platformdirs import PlatformDirs
 from pydantic import Field, ValidationError
 
+from talentloop.infra.settings.imports import GreenhouseSettings
 from talentloop.infra.settings.learning import LearningSettings
 from talentloop.infra.settings.local import LocalSettings
 from talentloop.infra.settings.section import Section
@@ -58,6 +59,7 @@ class Settings(Section):
     llm: LlmSettings = LlmSettings()
     streams: StreamsSettings = StreamsSettings()
     retention: RetentionSettings = RetentionSettings()
+    greenhouse: GreenhouseSettings = GreenhouseSettings()
     learning: LearningSettings = LearningSettings()
 
     @property
@@ -81,6 +83,17 @@ def keys() -> list[str]:
         for name, field in Settings.model_fields.items()
         for inner in getattr(field.annotation, "model_fields", [""])
     ]
+
+
+def described(settings: Settings) -> list[tuple[str, Any, str]]:
+    """Each setting's key, its value as JSON with any secret hidden, and its meaning."""
+    values = _dotted(settings.model_dump(mode="json"))
+    rows = []
+    for key in keys():
+        table, _, name = key.rpartition(".")
+        owner = type(getattr(settings, table) if table else settings)
+        rows.append((key, values.get(key), owner.model_fields[name].description or ""))
+    return rows
 
 
 def required(value: T | None, key: str) -> T:

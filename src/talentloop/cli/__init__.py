@@ -6,11 +6,23 @@ from typing import Annotated
 
 import typer
 
-from talentloop.cli import data, demo, deployment, imports, keys, models, search, titles
+from talentloop.cli import (
+    audit,
+    data,
+    demo,
+    deployment,
+    imports,
+    keys,
+    models,
+    schemas,
+    search,
+    settings,
+    titles,
+)
 from talentloop.cli.common import say
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
-for commands in (demo, deployment, imports, search, models, titles, keys, data):
+for commands in (demo, deployment, imports, search, models, titles, keys, data, audit, schemas, settings):
     app.add_typer(commands.app)
 
 

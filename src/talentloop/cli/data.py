@@ -25,7 +25,7 @@ def erase(context: typer.Context, candidate_id: CandidateId, json: Json = False)
     """Erase a person for good, and print a receipt."""
     from talentloop.infra import privacy
 
-    receipt = _with_stores(context, lambda stores, settings: privacy.erase(stores, settings, candidate_id))
+    receipt = with_stores(context, lambda stores, settings: privacy.erase(stores, settings, candidate_id))
     if json:
         print_json(receipt)
     else:
@@ -41,7 +41,7 @@ def export(context: typer.Context, candidate_id: CandidateId, json: Json = True)
     """Print everything that is held on a person, as JSON."""
     from talentloop.infra import privacy
 
-    print_json(_with_stores(context, lambda stores, settings: privacy.export(stores, settings, candidate_id)))
+    print_json(with_stores(context, lambda stores, settings: privacy.export(stores, settings, candidate_id)))
 
 
 @dead_letters.command("list")
@@ -56,7 +56,7 @@ def list_letters(
     async def newest(stores: "Stores", settings: "Settings") -> tuple[list["DeadLetter"], int]:
         return await DeadLetters(stores, settings).newest(limit)
 
-    letters, total = _with_stores(context, newest)
+    letters, total = with_stores(context, newest)
     if json:
         print_json(letters)
     elif letters:
@@ -77,7 +77,7 @@ def replay(
     """Send dead letters through again. One that is still invalid stays, with its reason."""
     from talentloop.infra.dead_letters import DeadLetters
 
-    result = _with_stores(context, lambda stores, settings: DeadLetters(stores, settings).replay(ids or None))
+    result = with_stores(context, lambda stores, settings: DeadLetters(stores, settings).replay(ids or None))
     if json:
         print_json(result._asdict())
     else:
@@ -86,7 +86,7 @@ def replay(
             print_table(["id", "reason"], result.left.items())
 
 
-def _with_stores(context: typer.Context, work: Callable[["Stores", "Settings"], Awaitable[T]]) -> T:
+def with_stores(context: typer.Context, work: Callable[["Stores", "Settings"], Awaitable[T]]) -> T:
     import asyncio
     import logging
 

@@ -1,0 +1,1 @@
+"""Audits: what was decided about whom, and whether groups fare alike. Nothing that ranks imports this."""

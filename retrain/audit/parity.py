@@ -1,0 +1,64 @@
+"""Whether a new model leaves any group materially worse off than the champion does."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from talentloop.retrain.audit import rates
+from talentloop.retrain.audit.rates import DIMENSIONS, SMALL_SHARE, Floats, Grouping, Person
+from talentloop.retrain.dataset import Dataset
+
+MATERIAL_FALL = 0.05
+"""Of an impact ratio."""
+SELECTED = 10
+LEAST_ROWS = 30
+RESAMPLES = 400
+CONFIDENCE = 0.99
+"""Stricter than usual, because some forty ratios are looked at."""
+
+
+class Fall(NamedTuple):
+    category: str
+    measure: str
+    old: float
+    new: float
+
+    def __str__(self) -> str:
+        return f"the impact ratio of {self.measure} for {self.category} falls from {self.old:.2f} to {self.new:.2f}"
+
+
+def falls(data: Dataset, old: Floats, new: Floats, people: Mapping[str, Person]) -> list[Fall]:
+    """The impact ratios that fall by a material amount and by more than the choice of jobs explains, worst first."""
+    _, job = np.unique(data.searches.job[data.rows.search], return_inverse=True)
+    jobs = int(job.max()) + 1
+    # The first row is the data as they are.
+    draws = np.vstack([np.ones(jobs), np.random.default_rng(0).poisson(1, (RESAMPLES, jobs))])
+    outcomes = {
+        f"reaching the top {SELECTED}": [data.ranks(scores) < SELECTED for scores in (old, new)],
+        "scoring above the median": [
+            rates.above_median(scores, np.ones(len(scores))) for scores in (old, new)
+        ],
+    }
+    found = []
+    for dimension in DIMENSIONS:
+        groups = rates.grouping(data.rows.candidate, people, dimension, rates.categories(people, dimension))
+        considered = draws @ _by_job(groups, job, np.ones(len(job), bool))
+        compared = (rates.shares(considered[0]) >= SMALL_SHARE) & (considered[0] >= LEAST_ROWS)
+        for measure, chosen in outcomes.items():
+            before, after = (
+                rates.impact_ratios(rates.rates(draws @ _by_job(groups, job, each), considered), compared)
+                for each in chosen
+            )
+            # A resample that lacks the category has no say.
+            sure = (after[1:] >= before[1:]).mean(axis=0) <= 1 - CONFIDENCE
+            worse = np.flatnonzero(sure & (before[0] - after[0] > MATERIAL_FALL))
+            found += [Fall(groups.names[n], measure, before[0, n], after[0, n]) for n in worse]
+    return sorted(found, key=lambda fall: fall.new - fall.old)
+
+
+def _by_job(groups: Grouping, job: NDArray[np.intp], chosen: NDArray[np.bool_]) -> Floats:
+    width = len(groups.names)
+    counts = np.bincount(job * width + groups.codes, chosen, (int(job.max()) + 1) * width)
+    return counts.reshape(-1, width).astype(np.float64)
