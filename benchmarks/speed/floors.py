@@ -1,0 +1,91 @@
+"""What the bare services allow, on the same people, vectors and searches."""
+
+import asyncio
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+from opensearchpy import AsyncOpenSearch
+
+from benchmarks.speed.work import Json, candidates, each_timed, flat
+from talentloop.infra import opensearch
+from talentloop.infra.settings import Settings
+from talentloop.serving.cards import quantise
+from talentloop.serving.text.own_encoder import OwnEncoder
+
+BULK = 1000
+
+
+class Bare:
+    """One plain index: standard analysis, and the same byte vectors as ours."""
+
+    def __init__(self, client: AsyncOpenSearch) -> None:
+        self._client = client
+        self._encoder = OwnEncoder()
+
+    async def index(self, start: int, stop: int, vectors: np.ndarray) -> float:
+        """People a second, from request bodies made beforehand, over two connections."""
+        method = {"name": "hnsw", "engine": "lucene", "space_type": "cosinesimil", "parameters": {"m": 16}}
+        fields = {
+            "id": {"type": "keyword"},
+            "text": {"type": "text"},
+            "country": {"type": "keyword"},
+            "years": {"type": "float"},
+            "vector": {
+                "type": "knn_vector",
+                "dimension": vectors.shape[1],
+                "data_type": "byte",
+                "method": method,
+            },
+        }
+        index = {"knn": True, "number_of_replicas": 0, "refresh_interval": "1s"}
+        await opensearch.ensure_index(
+            self._client, "bare", {"settings": index, "mappings": {"properties": fields}}
+        )
+        with tempfile.TemporaryFile() as file:
+            for number, person in enumerate(map(flat, candidates(start, stop)), start):
+                action = opensearch.dumps({"index": {"_id": person["id"]}})
+                file.write(action + b"\n" + opensearch.dumps(person | {"vector": vectors[number]}) + b"\n")
+            file.seek(0)
+
+            async def send() -> None:
+                while body := b"".join(islice(file, 2 * BULK)):
+                    answer = await self._client.bulk(body=body, index="bare", filter_path="errors")
+                    assert not answer["errors"]
+
+            started = time.perf_counter()
+            await asyncio.gather(send(), send())
+            await opensearch.refresh(self._client, "bare")
+            return (stop - start) / (time.perf_counter() - started)
+
+    async def retrieve(self, searches: Iterable[Json]) -> Json:
+        """BM25 and HNSW in parallel, 1,000 hits each with three doc values. The vector is made beforehand."""
+
+        async def both(queries: list[Json]) -> None:
+            fields = {"stored_fields": "_none_", "docvalue_fields": ["id", "country", "years"]}
+            bodies = (
+                {"query": query, "size": 1000, "track_total_hits": False, **fields} for query in queries
+            )
+            await asyncio.gather(*(self._client.search(index="bare", body=body) for body in bodies))
+
+        return await each_timed(both, [list(self._queries(search)) for search in searches])
+
+    def _queries(self, search: Json) -> Iterator[Json]:
+        hard = []
+        if filters := search.get("filters"):
+            hard = [{"term": filters["location"]}, {"range": {"years": {"gte": filters["min_years"]}}}]
+        yield {"bool": {"must": {"match": {"text": search["text"]}}, "filter": hard}}
+        nearest = {"vector": quantise(self._encoder.titles([search["text"]]))[0], "k": 1000}
+        yield {"knn": {"vector": nearest | ({"filter": {"bool": {"filter": hard}}} if hard else {})}}
+
+
+def idle_agent(settings: Settings, count: int) -> float:
+    """Events a second for a Faust agent that does nothing, over the `count` in the feedback topic."""
+    script = Path(__file__).with_name("idle_agent.py")
+    arguments = [str(settings.kafka.servers), settings.topics.feedback, str(count)]
+    return float(subprocess.check_output([sys.executable, script, *arguments], timeout=300))

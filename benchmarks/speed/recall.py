@@ -1,0 +1,57 @@
+"""HNSW against exact search over the same vectors."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+import numpy as np
+from opensearchpy import AsyncOpenSearch
+
+from benchmarks.speed.work import Json
+from talentloop.infra import opensearch
+from talentloop.infra.search_index import SearchIndex
+from talentloop.infra.settings import Settings
+from talentloop.schemas.filters import Filters
+from talentloop.serving import matching
+from talentloop.serving.cards import Cards, quantise
+from talentloop.serving.text.encoder import unit
+from talentloop.serving.text.own_encoder import OwnEncoder
+
+TOP = 100
+
+
+async def indexed_vectors(client: AsyncOpenSearch, settings: Settings, pool: int) -> np.ndarray:
+    """Row n is that of person n."""
+    encoder = OwnEncoder()
+    vectors = np.zeros((pool, encoder.dim), np.int8)
+    name, people = SearchIndex(client, settings, encoder.id).name, {"prefix": {"id": "person-"}}
+    async for hits in opensearch.pages(client, name, people, 10_000, docvalue_fields=["card"], _source=False):
+        cards = Cards.unpack([hit["fields"]["card"][0] for hit in hits], encoder.dim)
+        vectors[_numbers(cards)] = cards.heads["profile"]
+    assert vectors.any(axis=1).all(), "someone who was sent is not in the index"
+    return vectors
+
+
+async def recall(
+    client: AsyncOpenSearch, settings: Settings, vectors: np.ndarray, searches: Sequence[Json]
+) -> Json:
+    """The share of the exact top 100 among those retrieved, by the share of the pool that the filter passes."""
+    encoder = OwnEncoder()
+    index = SearchIndex(client, settings, encoder.id)
+    queries = quantise(encoder.titles([search["text"] for search in searches]))
+    directions = unit(queries.astype(np.float32))
+    chunks = np.array_split(vectors, 20)
+    cosines = np.concatenate([directions @ unit(chunk.astype(np.float32)).T for chunk in chunks], axis=1)
+    figures = {}
+    for every in (1, 10, 1000):
+        filters = [Filters(attributes={f"of_{every}": 0})] if every > 1 else []
+        hard, shares = matching.hard(None, filters, datetime.now(UTC).date()), []
+        for query, exact in zip(queries, cosines, strict=True):
+            best = np.argsort(-exact[::every])[:TOP] * every
+            hits = await index.nearest(query, hard, settings.funnel.retrieve)
+            shares.append(np.isin(best, _numbers(Cards.unpack(hits.cards, encoder.dim))).mean())
+        figures[f"{1 / every:.1%}"] = float(np.mean(shares))
+    return figures
+
+
+def _numbers(cards: Cards) -> list[int]:
+    return [int(key.removeprefix("person-")) for key in cards.ids]
