@@ -89,8 +89,8 @@ class Enrichment:
         current = edition(self._settings.llm)
         return [
             shared[title]
-            | names.fields(title, one.name)
-            | {"described": current if title in known or names.names_owner(title, one.name) else "pending"}
+            | names.fields(title, one)
+            | {"described": current if title in known or names.names_owner(title, one) else "pending"}
             for one, title in zip(people, titles, strict=True)
         ]
 

@@ -11,20 +11,23 @@ from opensearchpy import AsyncOpenSearch
 
 from talentloop.infra import opensearch
 from talentloop.infra.opensearch import Json
+from talentloop.schemas.candidate import Candidate
+from talentloop.serving.language.names import names_in
 from talentloop.serving.text.words import words
 from talentloop.serving.titles.prompts import TITLE_CHARACTERS, TITLE_WORDS
 
 MAPPING = {field: {"type": "keyword", "doc_values": False} for field in ("name_keys", "title_keys")}
+HEADER_CHARACTERS = 500
 _PARTICLES = {"and", "da", "de", "del", "der", "di", "dos", "la", "of", "sr", "jr", "the", "van", "von"}
 
 
-def names_owner(title: str, name: str | None) -> bool:
-    return not _name_words(name).isdisjoint(words(title))
+def names_owner(title: str, person: Candidate) -> bool:
+    return not _name_words(person).isdisjoint(words(title))
 
 
-def fields(title: str, name: str | None) -> Json:
+def fields(title: str, person: Candidate) -> Json:
     """Hashed, and never scored: the index is only asked whether a word is among them."""
-    own = _name_words(name)
+    own = _name_words(person)
     return {"name_keys": _keys(own), "title_keys": _keys(set(words(title)) - own)}
 
 
@@ -51,9 +54,12 @@ async def without_names(client: AsyncOpenSearch, index: str, text: str, unread: 
     return " ".join(part for part in typed if names.isdisjoint(keys[part]))
 
 
-def _name_words(name: str | None) -> set[str]:
+def _name_words(person: Candidate) -> set[str]:
     """Less initials, numbers and particles, which name nobody."""
-    return {word for word in words(name or "") if len(word) > 1 and word.isalpha()} - _PARTICLES
+    stated = names_in(person.name, (person.summary or "")[:HEADER_CHARACTERS], person.title)
+    return {
+        word for word in words(" ".join([person.name or "", *stated])) if len(word) > 1 and word.isalpha()
+    } - _PARTICLES
 
 
 def _keys(listed: Iterable[str]) -> list[str]:

@@ -74,7 +74,7 @@ def _fill(name: str, kind: Kind, text: TextSettings, draft: Path) -> None:
             "Serve it behind an embeddings endpoint and set `text.encoder_url`, or choose another model."
         )
     config = _json(source / "config.json") or {}
-    if kind == "reranker" and "ForSequenceClassification" not in str(config.get("architectures")):
+    if kind == "reranker" and any("Classification" not in head for head in config.get("architectures") or []):
         raise InvalidInput(
             f"`{name}` is no cross-encoder: it has no head that scores a pair of texts. "
             "Name one such as cross-encoder/ms-marco-MiniLM-L6-v2 in `text.reranker`."

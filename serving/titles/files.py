@@ -4,7 +4,7 @@ import csv
 import io
 import math
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -39,6 +39,11 @@ def read_titles(path: Path) -> Titles:
                 f"{path}, line {number}: more than the {width} columns of the first row. "
                 f"Put a title that contains {separator!r} in double quotes."
             )
+        if len(cells) == 1 and not re.fullmatch(r"\S*\d\S*", cells[0]):
+            raise InvalidInput(
+                f"{path}, line {number}: expected an id and a title with {separator!r} between them, "
+                f"found {cells[0][:40]!r}. Complete the row, or remove it."
+            )
         cells += [""] * width
         id_, title = cells[id_column], " ".join(cells[title_column].split())
         if len(id_.split()) != 1:
@@ -50,7 +55,13 @@ def read_titles(path: Path) -> Titles:
             raise InvalidInput(f"{path}, line {number}: id {id_} already has another title. Make ids unique.")
     if not any(found.values()):
         raise InvalidInput(f"{path} holds no titles. Give each row an id and a title.")
-    return Titles(list(found), list(found.values()))
+    return Titles(list(map(_as_typed(found), found)), list(found.values()))
+
+
+def _as_typed(ids: Iterable[str]) -> Callable[[str], str]:
+    """Spreadsheets and data frames turn a column of whole numbers into 1.0, 2.0 and so on."""
+    floats = all(re.fullmatch(r"\d+\.0", id_) for id_ in ids)
+    return (lambda id_: id_[:-2]) if floats else str
 
 
 def _layout(path: Path, lines: list[str]) -> tuple[str, int, int, int, int]:
@@ -94,8 +105,8 @@ def _rows(lines: list[str], start: int, separator: str) -> Iterator[tuple[int, l
                 quoted = _quoted(lines[at : at + 5], separator)
             cells, used = quoted or (cells, 1)
         at += used
-        if any(cells := [cell.strip() for cell in cells]):
-            yield at, cells
+        if any(map(str.isalnum, line)):
+            yield at, [cell.strip() for cell in cells]
 
 
 def _quoted(lines: list[str], separator: str) -> tuple[list[str], int] | None:
@@ -151,7 +162,9 @@ def _trec(path: Path, form: str, shapes: dict[int, tuple[int, int]]) -> Scores:
             id_column, value_column = shapes[len(cells)]
             value = float(cells[value_column].replace(",", "."))
         except (KeyError, ValueError):
-            if not cells or (not found and number <= HEADER_WITHIN and not cells[0][-1].isdigit()):
+            if not any(map(str.isalnum, line)) or (
+                not found and number <= HEADER_WITHIN and not cells[0][-1].isdigit()
+            ):
                 continue
             value = math.nan
         if not math.isfinite(value):
@@ -167,7 +180,8 @@ def _trec(path: Path, form: str, shapes: dict[int, tuple[int, int]]) -> Scores:
         raise InvalidInput(
             f"{path} has no lines of the form `{form}`. Check the file and the argument order."
         )
-    return found
+    query_id, title_id = _as_typed(found), _as_typed(id_ for listed in found.values() for id_ in listed)
+    return {query_id(q): {title_id(id_): v for id_, v in listed.items()} for q, listed in found.items()}
 
 
 def _text(path: Path) -> str:

@@ -4,7 +4,6 @@ import asyncio
 import hashlib
 import time
 from collections.abc import Awaitable, Callable, Iterable, Sequence
-from contextlib import suppress
 from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
@@ -23,6 +22,8 @@ A = TypeVar("A", bound=BaseModel)
 REST_S = 15.0
 """After a run of failures, how long the endpoint is left alone, so that nobody waits for it."""
 FAILURES_BEFORE_REST = 8
+LATE_BEFORE_HURRY = 3
+"""After so many missed deadlines in a row, searches stop waiting until an answer comes in time again."""
 UNDER_WAY = 512
 """Questions that may be open at once, among them those whose search has stopped waiting."""
 REMEMBERED = 20_000
@@ -54,7 +55,7 @@ class Llm:
         self._chat: Chat | None = None
         self._remembered: LRUCache[str, Any] = LRUCache(REMEMBERED)
         self._asking: dict[str, asyncio.Task[None]] = {}
-        self._failures = 0
+        self._failures = self._late = 0
         self._rest_until = 0.0
 
     @property
@@ -120,11 +121,12 @@ class Llm:
         # A search starts all its questions, so that they are cached for the next one even if it cannot wait.
         workers = self._settings.concurrency if deadline_s is None else len(missing)
         tasks = [asyncio.create_task(work()) for _ in missing[:workers]]
+        if deadline_s is not None:  # never 0, so that the questions start
+            deadline_s = (deadline_s if self._late < LATE_BEFORE_HURRY else 0) + 1e-3
         try:
-            with suppress(TimeoutError):
-                await asyncio.wait_for(
-                    asyncio.gather(*tasks), None if deadline_s is None else deadline_s + 1e-3
-                )
+            await asyncio.wait_for(asyncio.gather(*tasks), deadline_s)
+        except TimeoutError:
+            self._late += 1
         finally:
             for task in tasks:
                 task.cancel()
@@ -140,10 +142,13 @@ class Llm:
 
     async def _ask(self, question: Question[A], message: str, key: str, patient: bool) -> None:
         self._chat = self._chat or Chat(self._settings)
+        started = time.monotonic()
         for _ in range(2 if patient else 1):
             try:
                 text = await self._chat.ask(question.prompt, message, question.shape, None if patient else 1)
                 self._failures = 0
+                if time.monotonic() - started < self._settings.deadline_ms / 1000:
+                    self._late = 0
                 answer = question.answer.model_validate_json(prompts.json_in(text))
                 stored = await self._answers.put(key, answer.model_dump_json())
                 self._remembered[key] = question.answer.model_validate_json(stored)

@@ -81,10 +81,14 @@ class Matcher:
         for start in range(0, len(self._queries.ids), AT_ONCE):
             ids, texts = (column[start : start + AT_ONCE] for column in self._queries)
             for id_, text, vector in zip(ids, texts, self._encoder.titles(texts, query=True), strict=True):
+                if not text:
+                    continue
                 if method.alpha is not None and text in self._descriptions:
                     scores = self._by_description(text, method)
                 else:
                     scores = _semantic(vector, self._title_vectors, method)
+                if not self._titles[0]:
+                    scores[0] = -1  # the empty title
                 scores = scores.round(7)[self._rows]
                 best = _best(scores, top)
                 yield id_, self._ids[best].tolist(), scores[best].tolist()

@@ -8,24 +8,27 @@ import numpy as np
 
 from talentloop.serving.text.encoder import Vectors
 
-CONSIDERED = 300
-NEIGHBOURS = 10
-PULL = 0.6
-"""The share of a score that comes from the neighbours."""
+SMALLEST_CORPUS = 1000
+"""In a shorter list, a title's nearest are often no longer like it, and the step gains little or harms."""
+CONSIDERED = 200
+NEIGHBOURS = 15
+SHARPNESS = 5
+PULL = 0.75
 ROUNDS = 8
 SAME_TITLE = 0.999
 
 
 def smoothed(scores: Vectors, vectors: Vectors) -> Vectors:
     """New scores for one query. The titles considered stay above the rest, and its own stays first."""
-    if len(scores) <= 5 * NEIGHBOURS:
-        return scores  # in so short a list, a title's nearest are no longer like it
-    rows = np.argpartition(-scores, min(CONSIDERED, len(scores)) - 1)[:CONSIDERED]
+    if len(scores) < SMALLEST_CORPUS:
+        return scores
+    rows = np.argpartition(-scores, CONSIDERED)[:CONSIDERED]
     likeness = vectors[rows] @ vectors[rows].T
     np.fill_diagonal(likeness, 0)
     near = likeness >= np.partition(likeness, -NEIGHBOURS, axis=1)[:, -NEIGHBOURS, None]
-    links = np.where(near, likeness.clip(0) ** 3, 0)
-    links += links.T + 1e-6 * np.eye(len(rows), dtype=np.float32)
+    links = np.where(near, likeness.clip(0) ** SHARPNESS, 0)
+    # Each is linked to itself too, so a title with only distant neighbours keeps its own score.
+    links = (links + links.T) / 2 + np.eye(CONSIDERED, dtype=np.float32)
     links /= links.sum(axis=1, keepdims=True)
     own = drawn = scores[rows]
     for _ in range(ROUNDS):

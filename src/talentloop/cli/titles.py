@@ -118,6 +118,8 @@ def evaluate(
         values = per_query(judged, run, measures or MEASURES)
         if missing := len(judged.keys() - run.keys()):
             say(f"{path} lacks {missing:,} of the {len(judged):,} judged queries; they score 0.")
+        if not any(listed.keys() & run.get(query, {}).keys() for query, listed in judged.items()):
+            say(f"{path} has none of the ids judged for its queries. Check that both files use the same ids.")
         scores = {name: estimate(column) for name, column in values.items()}
         gains = {name: estimate(values[name] - column) for name, column in (first or {}).items()}
         first = first or values
