@@ -1,13 +1,14 @@
 """Puts the routes together."""
 
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
 from importlib.metadata import version
 from typing import Any
 
 from fastapi import FastAPI
 
 from talentloop.infra.keys import Keys
+from talentloop.infra.registry import Registry
 from talentloop.infra.settings import Settings
 from talentloop.schemas.documents import components
 from talentloop.schemas.response import Failure
@@ -58,13 +59,18 @@ def create_app(settings: Settings) -> FastAPI:
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, object]]:
-        async with Engine(settings) as engine:
+        async with (
+            Engine(settings) as engine,
+            Registry(settings) if settings.mlflow.url else nullcontext() as registry,
+            health.Monitor(settings, registry) as monitor,
+        ):
             keys = Keys(engine.client, settings)
             await keys.ensure()
             yield {
                 "engine": engine,
                 "doorkeeper": Doorkeeper(keys, settings.api.requests_per_second),
-                "lag_reader": health.LagReader(settings),
+                "registry": registry,
+                "monitor": monitor,
             }
 
     app = _Api(

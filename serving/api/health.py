@@ -4,17 +4,17 @@ import asyncio
 import time
 from collections.abc import Awaitable
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Annotated, TypeVar
+from typing import Self, TypeVar
 
 import httpx
-from fastapi import APIRouter, Depends, Request
+from fastapi import APIRouter, Request
 from opensearchpy import OpenSearchException
 from prometheus_client.parser import text_string_to_metric_families
 from pydantic import BaseModel, Field
 
 from talentloop.infra import kafka, metrics, redis
 from talentloop.infra.registry import Registry
-from talentloop.infra.settings import Settings
+from talentloop.infra.settings import Settings, required
 from talentloop.schemas.errors import TalentloopError
 from talentloop.serving.api.access import Admin, TheEngine
 from talentloop.serving.api.summaries import Spread, spreads, totals
@@ -46,15 +46,42 @@ class Health(BaseModel):
     degraded: dict[str, int] = Field(description="Searches answered without a part, in this process.")
 
 
-class LagReader:
-    """One reading at a time, on a thread of its own: with Kafka down, none may hold up a search's threads."""
+class Monitor:
+    """An async context manager. It keeps its clients, since making one would hold up the searches."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, registry: Registry | None) -> None:
         self._settings = settings
+        self._registry = registry
+        self._http = httpx.AsyncClient(timeout=PATIENCE_SECONDS, trust_env=False)
         self._thread = ThreadPoolExecutor(1)
         self._reading: Future[dict[str, Backlog]] | None = None
 
-    async def read(self) -> dict[str, Backlog]:
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        self._thread.shutdown(wait=False)
+        await self._http.aclose()
+
+    async def reach_mlflow(self) -> None:
+        await required(self._registry, "mlflow.url").state()
+
+    async def freshness(self) -> dict[str, Spread] | None:
+        agent = self._settings.streams
+        if not agent.metrics_port:
+            return None
+        try:
+            answer = await self._http.get(
+                httpx.URL(scheme="http", host=agent.metrics_host, port=agent.metrics_port)
+            )
+            families = text_string_to_metric_families(answer.raise_for_status().text)
+        except httpx.HTTPError:
+            return None
+        (ours,) = metrics.FRESHNESS_SECONDS.describe()
+        return spreads((family for family in families if family.name == ours.name), "topic")
+
+    async def lag(self) -> dict[str, Backlog]:
+        """One reading at a time, on its own thread: with Kafka down, each would tie up one that searches need."""
         if self._reading is None or self._reading.done():
             self._reading = self._thread.submit(self._backlogs)
         return await asyncio.wrap_future(self._reading)
@@ -70,14 +97,10 @@ class LagReader:
         return found
 
 
-async def _lag_reader(request: Request) -> LagReader:
-    reader: LagReader = request.state.lag_reader
-    return reader
-
-
 @router.get("/v1/health")
-async def health(_: Admin, engine: TheEngine, reader: Annotated[LagReader, Depends(_lag_reader)]) -> Health:
+async def health(_: Admin, engine: TheEngine, request: Request) -> Health:
     """Each service's state, lag, freshness, and latency by stage."""
+    monitor: Monitor = request.state.monitor
     services: dict[str, str | None] = dict.fromkeys(("kafka", "opensearch", "redis", "mlflow"))
 
     async def attempt(service: str, reading: Awaitable[T]) -> T | None:
@@ -92,11 +115,11 @@ async def health(_: Admin, engine: TheEngine, reader: Annotated[LagReader, Depen
         return None
 
     lag, candidates, freshness, _redis, _mlflow = await asyncio.gather(
-        attempt("kafka", reader.read()),
+        attempt("kafka", monitor.lag()),
         attempt("opensearch", engine.stores.profiles.count()),
-        _freshness(engine.settings),
+        monitor.freshness(),
         attempt("redis", _ping(engine)),
-        attempt("mlflow", _look_at_registry(engine.settings)),
+        attempt("mlflow", monitor.reach_mlflow()),
     )
     return Health(
         services=services,
@@ -114,24 +137,3 @@ async def health(_: Admin, engine: TheEngine, reader: Annotated[LagReader, Depen
 async def _ping(engine: Engine) -> None:
     with redis.reaching():
         await engine.redis.ping()
-
-
-async def _look_at_registry(settings: Settings) -> None:
-    async with Registry(settings) as registry:
-        await registry.state()
-
-
-async def _freshness(settings: Settings) -> dict[str, Spread] | None:
-    agent = settings.streams
-    if not agent.metrics_port:
-        return None
-    try:
-        async with httpx.AsyncClient(timeout=PATIENCE_SECONDS, trust_env=False) as http:
-            answer = await http.get(
-                httpx.URL(scheme="http", host=agent.metrics_host, port=agent.metrics_port)
-            )
-            families = text_string_to_metric_families(answer.raise_for_status().text)
-    except httpx.HTTPError:
-        return None
-    (ours,) = metrics.FRESHNESS_SECONDS.describe()
-    return spreads((family for family in families if family.name == ours.name), "topic")

@@ -42,13 +42,8 @@ async def jobs(
     text: Annotated[str, Query(max_length=200, description="Words of the title, or the job's id.")] = "",
     limit: Annotated[int, Query(ge=1, le=limits.PAGE_SIZE)] = 20,
 ) -> list[OpenJob]:
-    """Open jobs to search with. One without a title shows how its description opens."""
-    words, found = text.casefold().split(), []
-    async for stored in engine.stores.jobs.scan():
-        if not stored.closed and all(word in (stored.job.title or "").casefold() for word in words):
-            found.append(stored)
-            if len(found) == limit:
-                break
+    """Open jobs to search with, newest first. One without a title shows how its description opens."""
+    found = await engine.stores.jobs.find(text, limit)
     if named := text.strip() and await engine.stores.jobs.get(text.strip()):
         found = [named, *(stored for stored in found if stored.job.id != named.job.id)]
     return [

@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-from collections.abc import AsyncIterator
 from contextlib import suppress
 from typing import Annotated, Any
 from urllib.parse import quote
@@ -12,7 +11,7 @@ from pydantic import BaseModel, Field
 
 from talentloop.infra.keys import Key
 from talentloop.infra.registry import Move, Registry, Version
-from talentloop.infra.settings import Settings
+from talentloop.infra.settings import Settings, required
 from talentloop.infra.status import public_url
 from talentloop.schemas.base import Name, Strict
 from talentloop.schemas.errors import NotFound
@@ -63,9 +62,9 @@ class Why(Strict):
     reason: Name | None = Field(None, description="Needed to promote a version that failed the gate.")
 
 
-async def _registry(_: Admin, engine: TheEngine) -> AsyncIterator[Registry]:
-    async with Registry(engine.settings) as registry:
-        yield registry
+async def _registry(_: Admin, request: Request) -> Registry:
+    registry: Registry | None = request.state.registry
+    return required(registry, "mlflow.url")
 
 
 TheRegistry = Annotated[Registry, Depends(_registry)]

@@ -13,7 +13,7 @@ const sum = (values) => values.reduce((total, value) => total + value, 0);
 const topicName = (topic) => topic.split(".").at(-1);
 
 export function healthPage() {
-  const [figures, letters, services] = [h("div.stack", loading("Asking the services…")), h("div"), h("div.row")];
+  const [figures, letters, services] = [h("div.stack", loading("Asking the services…")), h("div.letters"), h("div.row")];
   const element = h("div.page.stack", h("header", h("h1", "Health"), services), figures, letters);
   let timer;
 
@@ -98,7 +98,7 @@ function latencyPanel(latency) {
   const rows = Object.entries(STAGES)
     .filter(([stage]) => latency[stage])
     .map(([stage, name]) => [name, bar(latency[stage].mean / latency.total?.mean), ...["mean", "p50", "p95"].map((figure) => duration(latency[stage][figure]))]);
-  const content = rows.length ? table(["Stage", "", ">Mean", ">Median", ">p95"], rows) : state("No searches yet", "Run one, and its stages appear here.");
+  const content = rows.length ? h("div.latency", table(["Stage", "", ">Mean", ">Median", ">p95"], rows)) : state("No searches yet", "Run one, and its stages appear here.");
   return panel("Latency by stage", h("span.muted", "This API process, since its start"), content);
 }
 

@@ -25,9 +25,11 @@ function takeKeyFromAddress() {
   return true;
 }
 
+const closeDialogs = () => document.querySelectorAll("dialog").forEach((dialog) => dialog.close());
+
 function clear() {
   [caller, made] = [null, {}];
-  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+  closeDialogs();
   [nav, corner, document.getElementById("toast")].forEach((part) => fill(part));
 }
 
@@ -69,6 +71,7 @@ async function start() {
 function route() {
   const name = Object.keys(PAGES).find((one) => location.hash === `#${one}`) ?? "search";
   const { title, roles, make } = PAGES[name];
+  closeDialogs();
   document.title = `${title} · talentloop`;
   const link = ([one, page]) => h("a", { href: `#${one}`, "data-key": one, "aria-current": one === name ? "page" : null }, page.title);
   fill(nav, Object.entries(PAGES).map(link));

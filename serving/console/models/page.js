@@ -43,7 +43,7 @@ export function modelsPage(caller) {
         stat("Challenger", challenger ? modelName(challenger) : "None", challenger ? "Passed the gate" : "The next version to pass the gate"),
         stat("Versions trained", versions.length, versions.length > 0 && `Latest ${when(versions[0].created)}`),
       ),
-      versions.length ? h("div.split", versionTable(models), progress(models)) : state("No version has been trained yet", advice),
+      versions.length ? h("div.split.versions", versionTable(models), progress(models)) : state("No version has been trained yet", advice),
     );
     report.offer(versions.map((one) => one.version), challenger ?? champion);
     sideBySide.offer(models);

@@ -13,7 +13,7 @@ export function searchBox(change) {
     type: "text",
     enterkeyhint: "search",
     "aria-label": "Search people",
-    placeholder: "A title, skills, or a sentence about the job",
+    placeholder: "A title, skills or a sentence",
     autocomplete: "off",
     spellcheck: "false",
   });

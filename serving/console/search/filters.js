@@ -56,9 +56,9 @@ export function filterPanel(changed) {
   function input(name, label, attributes = {}) {
     const control = (inputs[name] = h("input", { type: "text", "aria-label": label, autocomplete: "off", ...attributes }));
     const read = { number: () => control.value && Number(control.value), checkbox: () => control.checked }[control.type];
-    const apply = () => control.reportValidity() && set({ [name]: read ? read() : control.value.trim() });
-    // A date changes with each digit of its year.
-    control.addEventListener("change", () => (control.type === "date" && !control.validity.valid) || apply());
+    // A date changes with each digit of its year, and is no mistake until it is whole.
+    const valid = () => (control.type === "date" ? control.checkValidity() : control.reportValidity());
+    control.addEventListener("change", () => valid() && set({ [name]: read ? read() : control.value.trim() }));
     return control;
   }
 
@@ -91,13 +91,22 @@ export function filterPanel(changed) {
       "Eligibility",
       list("work_authorization", "May work in", "May work in"),
       list("clearance", "Clearance", "Holds the clearance"),
-      field("Available by", input("available_by", "Available by", { type: "date", min: "1900-01-01" })),
+      field("Available by", input("available_by", "Available by", { type: "date", min: "1900-01-01", max: "2200-01-01" })),
     ),
   );
   const element = h("details.filters", h("summary", icon("filter"), "Filters"), body);
   const wide = matchMedia("(min-width: 56rem)");
   (wide.onchange = () => (element.open = wide.matches))();
   const active = h("div.row.active");
+
+  const allowRadius = () => (inputs.radius_km.disabled = !inputs.city.value);
+  inputs.city.addEventListener("input", allowRadius);
+
+  function showInput(name) {
+    const [control, value] = [inputs[name], String(values[name] ?? "")];
+    if (control.type === "checkbox") control.checked = Boolean(value);
+    else if (control.value !== value) control.value = value;
+  }
 
   function showFacet(name, found = []) {
     const chosen = [values[name] ?? []].flat().map((value) => value.toLowerCase());
@@ -111,8 +120,8 @@ export function filterPanel(changed) {
   function show(filters, answer) {
     values = flat(filters);
     if (answer) FACETS.forEach((name) => showFacet(name, answer.facets[name]));
-    else for (const [name, control] of Object.entries(inputs)) Object.assign(control, { value: values[name] ?? "", checked: Boolean(values[name]) });
-    inputs.radius_km.disabled = !values.city;
+    else Object.keys(inputs).forEach(showInput);
+    allowRadius();
     for (const [name, control] of Object.entries(lists)) control.show(values[name]);
     const without = (name, item) => set({ [name]: Array.isArray(values[name]) && values[name].filter((one) => one !== item) });
     const own = Object.entries(values).flatMap(([name, value]) => [value].flat().map((item) => chip(PHRASES[name](item), () => without(name, item))));
