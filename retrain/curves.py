@@ -16,11 +16,11 @@ from talentloop.serving.features import FEATURES
 
 PAIRS = 300_000
 QUANTILES = (0.005, 0.05, 0.15, 0.3, 0.45, 0.6, 0.75, 0.87, 0.95, 0.995)
-SCALE = 1.5
+SCALE = 1.0
 """The expected log odds for one point of the cold start's score."""
-LEAST_SCALE = 0.2
-"""What the cold start values never becomes worthless: shortlisting keeps its immediate effect."""
-STEP_SPREAD = 0.15
+LEAST_SCALE = {"shortlist_likeness": 0.4}
+"""Shortlisting keeps its immediate effect, whatever the feedback says."""
+STEP_SPREAD = 0.25
 _CHUNK = 16_384
 
 
@@ -92,6 +92,12 @@ def _prior(curves: Curves) -> Prior:
     return Prior(
         mean=np.concatenate([np.full(count, SCALE), np.zeros(count + ramps)]),
         covariance=block_diag(0.5 + 0.5 * np.eye(count), 0.3**2 * np.eye(count), smooth),
-        lower=np.concatenate([np.full(count, LEAST_SCALE), -free, np.where(direction > 0, 0, -np.inf)]),
+        lower=np.concatenate(
+            [
+                [LEAST_SCALE.get(name, 0.02) for name in curves.names],
+                -free,
+                np.where(direction > 0, 0, -np.inf),
+            ]
+        ),
         upper=np.concatenate([free, free, np.where(direction < 0, 0, np.inf)]),
     )

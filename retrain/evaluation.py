@@ -53,8 +53,17 @@ def compare(data: Dataset, bias: PositionBias, old: Floats, new: Floats) -> Comp
     return bootstrap(shown.searches.job, old_dcg, new_dcg, best)
 
 
-def compare_recall(data: Dataset, bias: PositionBias, old: Floats, new: Floats) -> Comparison:
-    """How often a chosen person outscores another of the pool, seen or not: what an early stage is for."""
+def compare_retrieval(data: Dataset, bias: PositionBias, old: Floats, new: Floats) -> Comparison:
+    """An early stage must order the page better, and keep chosen people above the rest of the pool as well.
+
+    The second alone would reward imitating the served order. It is returned only where it is what fails.
+    """
+    page, recall = compare(data, bias, old, new), _compare_recall(data, bias, old, new)
+    return recall if page.wins and recall.loses else page
+
+
+def _compare_recall(data: Dataset, bias: PositionBias, old: Floats, new: Floats) -> Comparison:
+    """How often a chosen person outscores another of the pool, seen or not."""
     pairs = preferences(data, bias, 2_000_000)
     pairs = pairs.where(data.rows.grade[pairs.better] > 0)
     weight = data.rows.grade[pairs.better] / bias.attention(data.rows.position[pairs.better])

@@ -7,7 +7,7 @@ from typing import Literal
 from talentloop.infra.settings import Settings
 from talentloop.retrain.bias import PositionBias, estimate
 from talentloop.retrain.dataset import Dataset
-from talentloop.retrain.evaluation import Comparison, compare, compare_recall
+from talentloop.retrain.evaluation import Comparison, compare_retrieval
 from talentloop.retrain.gate import Case
 from talentloop.retrain.learners import changed, fit_fusion, fit_l1, fused_scores, with_l1
 from talentloop.schemas.errors import InvalidInput
@@ -24,13 +24,32 @@ class TooLittleData(InvalidInput):
 
 @dataclass
 class Round:
-    """`case` grows as learners are kept; `trials` holds what each one showed against the champion's part."""
+    """`case` grows as learners are kept; `trials` holds what each showed against the part that it replaces."""
 
     taught: Dataset
     bias: PositionBias
     case: Case
     trials: dict[Learner, Comparison] = field(default_factory=dict)
     kept: list[Learner] = field(default_factory=list)
+    _losers: dict[Learner, Case] = field(default_factory=dict)
+
+    def offer(self, learner: Learner, case: Case, trial: Comparison) -> None:
+        self.trials[learner] = trial
+        if trial.wins:
+            self.case = case
+            self.kept.append(learner)
+        else:
+            self._losers[learner] = case
+
+    def close(self) -> None:
+        """Where nothing won, a loser is registered all the same, to be looked at or promoted with a reason.
+
+        Fusion alone does not carry a round that trained L1: two chances would let noise through twice as often.
+        """
+        if self._losers and (not self.kept or (self.kept == ["fusion"] and "l1" in self._losers)):
+            learner = "l1" if "l1" in self._losers else next(iter(self._losers))
+            self.case = self._losers[learner]
+            self.kept.append(learner)
 
 
 def begin(data: Dataset | None, champion: Model, settings: Settings) -> Round:
@@ -45,30 +64,27 @@ def begin(data: Dataset | None, champion: Model, settings: Settings) -> Round:
     return Round(data.only(~later), bias, Case(settings, bias.cautious(), champion, champion, held, held))
 
 
-def learn(round_: Round, learners: Collection[Learner]) -> None:
-    if "fusion" in learners:
-        _learn_fusion(round_)
-    if "l1" in learners:
-        _learn_l1(round_)
-
-
-def _learn_fusion(round_: Round) -> None:
+def learn_fusion(round_: Round) -> None:
     case = round_.case
     model = changed(case.model, fusion=fit_fusion(round_.taught, round_.bias))
     old, new = fused_scores(case.champion, case.data), fused_scores(model, case.data)
-    trial = round_.trials["fusion"] = compare(case.data, case.bias, old, new)
-    recall = compare_recall(case.data, case.bias, old, new)
-    if trial.wins and recall.new >= recall.old:
-        round_.kept.append("fusion")
-        round_.case = replace(case, model=model, retrieval=trial)
+    trial = compare_retrieval(case.data, case.bias, old, new)
+    round_.offer("fusion", replace(case, model=model, retrieval=trial), trial)
 
 
-def _learn_l1(round_: Round) -> None:
-    """A new L1 is registered even if it loses, so that an engineer can look at it or override the gate."""
+def learn_l1(round_: Round) -> None:
     case, learning = round_.case, round_.case.settings.learning
     names = [name for name, each in FEATURES.items() if learning.outcome_features or not each.outcome]
     l1 = fit_l1(round_.taught, round_.bias, names, learning.threads)
-    model = with_l1(case.model, l1, round_.taught, round_.bias)
-    round_.case = replace(case, model=model, trainer=l1, retrieval=None)
-    round_.trials["l1"] = round_.case.comparison
-    round_.kept.append("l1")
+    case = replace(
+        case, model=with_l1(case.model, l1, round_.taught, round_.bias), trainer=l1, retrieval=None
+    )
+    round_.offer("l1", case, case.comparison)
+
+
+def learn(round_: Round, learners: Collection[Learner]) -> None:
+    """The learners that read only logged features."""
+    if "fusion" in learners:
+        learn_fusion(round_)
+    if "l1" in learners:
+        learn_l1(round_)

@@ -1,7 +1,7 @@
 """What a version must show, on later jobs than it learned from, to become the challenger."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -9,6 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from talentloop.infra.settings import Settings
+from talentloop.retrain.audit.parity import falls
+from talentloop.retrain.audit.rates import Person
 from talentloop.retrain.bias import PositionBias
 from talentloop.retrain.dataset import Dataset, Floats
 from talentloop.retrain.evaluation import Comparison, compare, depth_agreement
@@ -42,6 +44,7 @@ class Case:
     """None where L1 is the champion's."""
     retrieval: Comparison | None = None
     """Stands in for the final order when only fusion or the encoder was trained."""
+    demographics: Mapping[str, Person] | None = None
 
     @cached_property
     def old_scores(self) -> Floats:
@@ -59,7 +62,7 @@ class Case:
 def beats_the_champion(case: Case) -> Check:
     if case.retrieval:
         passed = case.retrieval.wins and not case.comparison.loses
-        return Check("quality", passed, f"retrieval's nDCG@20 is {case.retrieval}")
+        return Check("quality", passed, f"retrieval scores {case.retrieval}")
     return Check("quality", case.comparison.wins, f"nDCG@20 is {case.comparison}")
 
 
@@ -109,6 +112,16 @@ def fast_enough(case: Case) -> Check:
     return Check("latency", all(took <= most for took, most in timings.values()), detail)
 
 
+def fair(case: Case) -> Check:
+    people = case.demographics
+    if people is None:
+        return Check("fairness", True, "not measured: no demographics file is set")
+    if people.keys().isdisjoint(case.data.rows.candidate):
+        return Check("fairness", False, "nobody in the held-out searches is in the demographics file")
+    found = falls(case.data, case.old_scores, case.new_scores, people)
+    return Check("fairness", not found, "; ".join(map(str, found[:3])) or "no impact ratio falls materially")
+
+
 CHECKS: list[Callable[[Case], Check]] = [
     beats_the_champion,
     beats_chance,
@@ -116,6 +129,7 @@ CHECKS: list[Callable[[Case], Check]] = [
     export_agrees,
     features_fit,
     fast_enough,
+    fair,
 ]
 """All must pass. They run in a worker thread, and their details go to MLflow: name no candidate."""
 
@@ -126,7 +140,8 @@ def judge(case: Case) -> list[Check]:
 
 def verdict(checks: list[Check], champion: str) -> str:
     if failed := [check for check in checks if not check.passed]:
-        return f"Not shown to be better than model {champion}: {'; '.join(c.detail for c in failed)}."
+        standing = "Held back, though it outscores" if checks[0].passed else "Not shown to be better than"
+        return f"{standing} model {champion}: {'; '.join(check.detail for check in failed)}."
     return f"Better than model {champion}: {checks[0].detail}."
 
 

@@ -1,9 +1,11 @@
 """Reads the training set from the logs."""
 
-from datetime import datetime
+import asyncio
+from datetime import UTC, datetime
 
 from opensearchpy import AsyncOpenSearch
 
+from talentloop.infra.opensearch import chunks
 from talentloop.infra.settings import Settings
 from talentloop.infra.stores.decisions import Decisions
 from talentloop.infra.stores.feedback import FeedbackLog
@@ -11,10 +13,11 @@ from talentloop.infra.stores.profiles import Profiles
 from talentloop.retrain.dataset import Dataset
 from talentloop.retrain.labels import Served, label
 from talentloop.serving.features import FEATURES
+from talentloop.serving.language.profile import Reading, read
 
 
 async def read_history(
-    client: AsyncOpenSearch, settings: Settings, since: datetime | None = None
+    client: AsyncOpenSearch, settings: Settings, since: datetime | None = None, most: int | None = None
 ) -> Dataset | None:
     """The latest searches that have feedback, with their features as served; None if there is none."""
     decisions, log, profiles = (
@@ -28,7 +31,7 @@ async def read_history(
     departures = await profiles.departures()
     named = {act.search_id for act in feedback}
     jobs = {act.job_id for act in feedback if act.job_id and not act.search_id}
-    names, most = list(FEATURES), settings.learning.max_searches
+    names, most = list(FEATURES), most or settings.learning.max_searches
     served: dict[str, Served] = {}
     async for page in decisions.scan(since):
         if page.shown and (page.search_id in named or page.query.job_id in jobs):
@@ -37,4 +40,14 @@ async def read_history(
                 served[search.id].extend(search)
             if len(served) >= most + 1000:
                 served = dict(list(served.items())[-most:])
-    return label(list(served.values())[-most:], feedback, departures, names)
+    return await asyncio.to_thread(label, list(served.values())[-most:], feedback, departures, names)
+
+
+async def read_profiles(client: AsyncOpenSearch, settings: Settings, *parts: Dataset) -> dict[str, Reading]:
+    """The people in these searches, as they are now. The log keeps no text, so that erasure need not find it."""
+    profiles, today = Profiles(client, settings), datetime.now(UTC).date()
+    readings = {}
+    for some in chunks(list({person for part in parts for person in part.rows.candidate}), 500):
+        found = await profiles.get(some)
+        readings |= {key: read(one.candidate, today) for key, one in found.items() if one.candidate}
+    return readings

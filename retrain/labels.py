@@ -2,7 +2,7 @@
 
 import sys
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from datetime import datetime
 from functools import cached_property
@@ -18,6 +18,12 @@ GRADES = {"click": 1, "contact": 2, "reply": 3, "shortlist": 4, "interview": 5, 
 BLAMELESS = frozenset({"withdrew", "position_filled"})
 MOST_UNSEEN = 40
 """A search of a job's applicants logs them all, for audits. Training needs only a sample."""
+LEAST_REPEATS = 20
+
+Subject = tuple[str, str | None, str | None]
+"""A person and a job, or a person and a search that had no job."""
+Credits = dict[str, list[Act]]
+"""By the search's id."""
 
 
 @dataclass
@@ -90,25 +96,35 @@ def label(
     served: Sequence[Served], feedback: Iterable[Act], departures: Departures, names: list[str]
 ) -> Dataset | None:
     """The searches in which someone shown was acted on, oldest first; None if there is none."""
-    served = sorted(served, key=lambda search: (search.at, search.id))
+    served = sorted(served, key=_in_time)
     by_id = {search.id: search for search in served}
     by_job: dict[str | None, list[Served]] = defaultdict(list)
     for search in served:
         by_job[search.job_id].append(search)
-    histories: dict[tuple[str, str | None, str | None], list[Act]] = defaultdict(list)
+    histories: dict[Subject, list[Act]] = defaultdict(list)
     for act in standing(feedback, {search.id: search.job_id for search in served}, departures):
         histories[act.subject[:3]].append(act)
+    credits = {
+        (person, job_id, search_id): _credited(person, acts, by_id, by_job[job_id] if job_id else [])
+        for (person, job_id, search_id), acts in histories.items()
+    }
+    first: dict[str | None, dict[str, Served]] = defaultdict(dict)
+    for (person, job_id, _), credited in credits.items():
+        if job_id and credited:
+            first[job_id][person] = min((by_id[key] for key in credited), key=_in_time)
+    if _judged_afresh(served, credits, first):
+        first.clear()
     grades: dict[str, dict[str, int | None]] = defaultdict(dict)
-    first_judged: dict[str | None, dict[str, datetime]] = defaultdict(dict)
-    for (person, job_id, _), acts in histories.items():
-        for search_id, its_acts in _credited(person, acts, by_id, by_job[job_id] if job_id else []).items():
-            grades[search_id][person] = grade(its_acts)
-        if job_id:
-            first_judged[job_id][person] = acts[0].at
+    for (person, job_id, _), credited in credits.items():
+        if once := first[job_id].get(person):
+            grades[once.id][person] = grade(act for acts in credited.values() for act in acts)
+        else:
+            for search_id, acts in credited.items():
+                grades[search_id][person] = grade(acts)
     kept, parts = [], []
     for search in served:
         if any(grades[search.id].values()):
-            parts.append(_graded(search, len(kept), grades[search.id], first_judged[search.job_id]))
+            parts.append(_graded(search, len(kept), grades[search.id], first[search.job_id]))
             kept.append(search)
     if not kept:
         return None
@@ -126,14 +142,12 @@ def label(
     return Dataset(names, searches, _joined(parts))
 
 
-def _credited(
-    person: str, acts: list[Act], by_id: dict[str, Served], of_job: list[Served]
-) -> dict[str, list[Act]]:
+def _credited(person: str, acts: list[Act], by_id: dict[str, Served], of_job: list[Served]) -> Credits:
     """Each act goes to the search that it names, and those that name none go together to one search.
 
     That is the last in which the person was acted on, else the last that had shown them by then.
     """
-    credited: dict[str, list[Act]] = defaultdict(list)
+    credited: Credits = defaultdict(list)
     loose, last = [], None
     for act in acts:
         search = by_id.get(act.search_id or "")
@@ -150,17 +164,43 @@ def _credited(
     return credited
 
 
-def _graded(search: Served, number: int, grades: dict[str, int | None], judged: dict[str, datetime]) -> Rows:
+def _judged_afresh(
+    served: Sequence[Served],
+    credits: Mapping[Subject, Credits],
+    first: Mapping[str | None, dict[str, Served]],
+) -> bool:
+    """Whether recruiters act on a person whom they have judged for the job at least as often as on others.
+
+    If so, every page is evidence of its own. If not, passing over someone who is already shortlisted says
+    nothing, and each person gets one row for the job. Deciding this row by row would select on the label.
+    """
+    met_again = sum(
+        person in judged and _in_time(judged[person]) < _in_time(search)
+        for search in served
+        if (judged := first.get(search.job_id))
+        for person in search.page
+    )
+    acted = sum(map(len, credits.values()))
+    acted_again = sum(len(credited) - 1 for credited in credits.values() if credited)
+    return acted_again >= LEAST_REPEATS and acted_again / max(met_again, 1) >= acted / sum(
+        len(s.page) for s in served
+    )
+
+
+def _graded(search: Served, number: int, grades: dict[str, int | None], first: dict[str, Served]) -> Rows:
     rows = search.rows
     rows.search[:] = number
     keep = np.ones(len(rows.grade), bool)
     for row, person in enumerate(rows.candidate.tolist()):
         if person in grades:
             rows.grade[row], keep[row] = grades[person] or 0, grades[person] is not None
-        elif person in judged:
-            # Nobody shortlists a person twice for one job, so passing over them now says nothing.
-            keep[row] = judged[person] > search.at
+        elif person in first:
+            keep[row] = _in_time(search) < _in_time(first[person])
     return rows if keep.all() else rows.take(keep)
+
+
+def _in_time(search: Served) -> tuple[datetime, str]:
+    return search.at, search.id
 
 
 def _distinct(rows: Rows) -> Rows:

@@ -11,11 +11,11 @@ if TYPE_CHECKING:
     from lightgbm import Booster
 
 PAIRS = 4_000_000
-MOST_TREES = 150
+MOST_TREES = 120
 PATIENCE = 12
 RERANK_EVERY = 5
 PARAMETERS = {
-    "learning_rate": 0.1,
+    "learning_rate": 0.15,
     "num_leaves": 12,
     "max_bin": 63,
     "min_data_in_leaf": 100,

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, fields
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from talentloop.retrain.bias import PositionBias
 from talentloop.retrain.dataset import Dataset, Floats, Indexes, Mask
@@ -11,6 +11,7 @@ from talentloop.retrain.dataset import Dataset, Floats, Indexes, Mask
 UNSEEN_WEIGHT = 0.1
 """Unseen is not rejected. But a model that never meets the deeper rows may rank them anywhere."""
 UNSEEN_ATTENTION = 0.05
+BOTH_SEEN_WEIGHT = 2
 _CHUNK = 20_000
 
 
@@ -47,8 +48,10 @@ def preferences(data: Dataset, bias: PositionBias, most: int, seed: int = 0) -> 
     rows, random = data.rows, np.random.default_rng(seed)
     sizes = np.diff(data.starts)
     shown = np.bincount(rows.search, rows.shown)
-    attention = np.log(np.where(rows.shown, bias.attention(rows.position), UNSEEN_ATTENTION))
     acted = np.flatnonzero(rows.grade)
+    attention = np.where(rows.shown, bias.attention(rows.position), UNSEEN_ATTENTION)
+    # The log odds that an average person is acted on at each row's place.
+    placed = logit(attention * min(len(acted) / attention[rows.shown].sum(), 0.9))
     kept = min(1.0, most / max(sizes[rows.search[acted]].sum(), 1))
     parts = []
     for chunk in np.array_split(acted, 1 + len(acted) // _CHUNK):
@@ -63,16 +66,15 @@ def preferences(data: Dataset, bias: PositionBias, most: int, seed: int = 0) -> 
         keep = ((gap > 0) | ((gap < 0) & ignored & rows.shown[other])) & (random.random(len(one)) < kept)
         one, other, gap, ignored = one[keep], other[keep], gap[keep], ignored[keep]
         search = rows.search[one]
+        seen = np.where(ignored, 1, BOTH_SEEN_WEIGHT) / shown[search]
         unseen = UNSEEN_WEIGHT / np.maximum(sizes[search] - shown[search], 1)
         parts.append(
             (
                 np.where(gap > 0, one, other).astype(np.int32),
                 np.where(gap > 0, other, one).astype(np.int32),
-                np.abs(gap)
-                * np.where(rows.shown[other], 1 / shown[search], unseen).astype(np.float32)
-                / kept,
+                np.abs(gap) * np.where(rows.shown[other], seen, unseen).astype(np.float32) / kept,
                 # Two people who were both acted on were both seen.
-                np.where(ignored, attention[one] - attention[other], 0).astype(np.float32),
+                np.where(ignored, placed[one] - placed[other], 0).astype(np.float32),
             )
         )
     return Pairs(*map(np.concatenate, zip(*parts, strict=True)))

@@ -68,8 +68,9 @@ def periods(settings: Settings) -> dict[str, float]:
     """Seconds between runs, for each learner that is scheduled and that this install can train."""
     learning = settings.learning
     hours = {"fusion": learning.fusion_hours, "l1": learning.l1_hours}
-    if find_spec("torch"):
-        hours |= {"l2": learning.l2_hours, "encoder": learning.encoder_hours}
+    if find_spec("torch"):  # only our own text models can be tuned
+        hours["l2"] = 0 if settings.text.reranker else learning.l2_hours
+        hours["encoder"] = 0 if settings.text.encoder else learning.encoder_hours
     return {learner: 3600 * each for learner, each in hours.items() if each}
 
 
@@ -126,8 +127,11 @@ if __name__ == "__main__":
     from talentloop.retrain.trainer import train
 
     logs.configure()
+    given, due = pickle.load(sys.stdin.buffer)
     try:
-        trained = asyncio.run(train(*pickle.load(sys.stdin.buffer)))
+        trained = asyncio.run(train(given, due))
+        if not trained.passed and trained.kept == ["fusion", "l1"]:  # fusion won, and L1 held it back
+            trained = asyncio.run(train(given, ["fusion"]))
         log.info("Registered model %s. %s", trained.version, trained.verdict)
     except InvalidInput as error:  # too little data, which only more feedback cures
         log.info("%s", error)

@@ -7,6 +7,7 @@ import tempfile
 import time
 from collections.abc import Awaitable, Callable, Collection
 from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -17,9 +18,10 @@ from talentloop.infra import kafka, opensearch
 from talentloop.infra.openmp import load_openmp
 from talentloop.infra.registry import Registry
 from talentloop.infra.settings import Settings
-from talentloop.retrain import fitting, gate, lambdamart, report
+from talentloop.retrain import fitting, gate, lambdamart, report, text_learners
+from talentloop.retrain.audit.demographics import read_demographics
 from talentloop.retrain.fitting import Learner, Round
-from talentloop.retrain.history import read_history
+from talentloop.retrain.history import read_history, read_profiles
 from talentloop.retrain.indexes import ENCODER_TAG
 from talentloop.retrain.lock import sole_trainer
 from talentloop.schemas.errors import NotFound, Unavailable
@@ -52,6 +54,12 @@ async def train(
 ) -> Trained:
     """Parts that are not trained, or do not win, stay the champion's. Raises `TooLittleData`."""
     load_openmp(settings)
+    # What can be wrong with the request is found before anything is read or waited for.
+    file = settings.learning.demographics
+    demographics = read_demographics(file) if file else None
+    if tuning := [learner for learner in text_learners.TEXT if learner in learners]:
+        text_learners.check_tunable(settings, tuning)
+    most = min(settings.learning.max_searches, text_learners.MOST_SEARCHES) if tuning else None
     async with (
         Registry(settings) as registry,
         opensearch.connect(settings, timeout=120) as client,
@@ -59,17 +67,22 @@ async def train(
     ):
         champion = await _champion(registry, settings)
         await asyncio.to_thread(_catch_up, settings)
-        round_ = await asyncio.to_thread(
-            fitting.begin, await read_history(client, settings), champion, settings
-        )
+        round_ = fitting.begin(await read_history(client, settings, most=most), champion, settings)
+        round_.case = replace(round_.case, demographics=demographics)
         progress(f"Learning from {len(round_.taught):,} searches, and judging on {len(round_.case.data):,}")
         with tempfile.TemporaryDirectory(prefix="talentloop-") as scratch:
-            folder = Path(scratch)
             await asyncio.to_thread(fitting.learn, round_, learners)
-            if {"l2", "encoder"} & set(learners):
-                from talentloop.retrain.text_learners import learn_text
-
-                await learn_text(round_, learners, client, folder / "model", progress)
+            tuned, folder = Path(scratch) / "tuned", Path(scratch) / "run"
+            readings = (
+                await read_profiles(client, settings, round_.taught, round_.case.data) if tuning else {}
+            )
+            for learner in tuning:
+                progress(f"Tuning the {learner}")
+                await asyncio.to_thread(text_learners.TEXT[learner], round_, readings, tuned / learner)
+            round_.close()
+            (folder / "model").mkdir(parents=True)
+            for learner in set(tuning) & set(round_.kept):
+                shutil.copytree(tuned / learner, folder / "model" / learner)
             trained = await _register(registry, round_, folder, confirm)
         if trained.passed and settings.learning.auto_promote:
             await registry.promote(trained.version, by="automatic promotion")
@@ -139,7 +152,6 @@ async def _register(
 
 def _package(case: gate.Case, folder: Path) -> str:
     """Completes the version's folder from the champion's, and returns the manifest's hash."""
-    folder.mkdir(exist_ok=True)
     inherited = case.champion.folder
     for part in ("encoder", "l2"):
         if inherited and (inherited / part).exists() and not (folder / part).exists():

@@ -22,7 +22,7 @@ from talentloop.serving.text.load import load_encoder, load_reranker
 from talentloop.serving.text.own_encoder import OwnEncoder
 from talentloop.serving.text.runtime import InferenceSession, session
 
-COLD_L2_SHARE = 0.3
+COLD_L2_SHARE = 0.12
 """Before any feedback, L2's weight as a share of the sum of L1's prior weights."""
 
 _LINEAR = """

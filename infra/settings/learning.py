@@ -1,5 +1,6 @@
 """Retraining, the gate and trials."""
 
+from pathlib import Path
 from typing import Literal
 
 from pydantic import Field
@@ -28,5 +29,9 @@ class LearningSettings(Section):
     l2_budget_ms: float = Field(250, gt=0, description="The gate's limit on a tuned L2's, for 100 people.")
     index_grace_minutes: float = Field(
         60, ge=0, description="How long a tuned encoder's index stays once no rollback needs it."
+    )
+    demographics: Path | None = Field(
+        None,
+        description="The audit's file. With it, the gate refuses a version that leaves a group worse off.",
     )
     threads: int = Field(2, ge=1, description="Cores that training may use.")

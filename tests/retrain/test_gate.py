@@ -5,12 +5,14 @@ import pytest
 
 from talentloop.infra.settings import Settings, load_settings
 from talentloop.retrain import fitting, gate
+from talentloop.retrain.audit.rates import Person
 from talentloop.serving.features import FEATURES
 
 
 def fitted(data, champion, learners=("fusion", "l1"), settings=None):
     round_ = fitting.begin(data, champion, settings or Settings())
     fitting.learn(round_, learners)
+    round_.close()
     return round_
 
 
@@ -112,3 +114,16 @@ def test_searches_for_one_job_give_a_model_and_say_why_it_is_unproven(log, label
     data = labelled(*log(20))
     data = replace(data, searches=replace(data.searches, job=np.zeros(len(data), int)))
     assert "only 1 of the 5 jobs" in gate.verdict(gate.judge(fitted(data, cold_start).case), "0")
+
+
+def test_a_model_that_favours_what_one_group_lacks_is_held_back(case):
+    rows = case.data.rows
+    outside = np.abs(case.data.columns["years"] - 7) > 5
+    people = {
+        who: Person("Female" if out else "Male", None)
+        for who, out in zip(rows.candidate, outside, strict=True)
+    }
+    assert failed(replace(case, demographics=people)) == {"fairness"}
+    mixed = {who: Person(["Female", "Male"][sum(who.encode()) % 2], None) for who in rows.candidate}
+    assert failed(replace(case, demographics=mixed)) == set()
+    assert failed(replace(case, demographics={"stranger": Person("Male", None)})) == {"fairness"}

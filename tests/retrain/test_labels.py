@@ -85,3 +85,20 @@ def test_no_job_is_on_both_sides_of_the_split(page, act, labelled):
     later = data.later(0.3)
     assert set(data.searches.job[later]) == {7, 8, 9}
     assert set(data.searches.job[~later]) == set(range(7))
+
+
+def test_a_person_met_again_for_a_job_keeps_one_row_with_their_furthest_stage(page, act, labelled):
+    pages = [page("first", "ab"), page("second", "abc", minute=60)]
+    acts = [
+        act("click", "a", search="first"),
+        *(act("shortlist", who, search="second", minute=61) for who in "ac"),
+    ]
+    data = labelled(pages, acts)
+    assert list(data.rows.candidate) == list("abbc")
+    assert grades(data) == {(0, "a"): 4, (1, "c"): 4}
+
+
+def test_where_recruiters_judge_each_page_afresh_every_page_counts(page, act, labelled):
+    pages = [page(f"s{n}", "abc", minute=n) for n in range(30)]
+    data = labelled(pages, [act("click", "a", search=f"s{n}", minute=n) for n in range(30)])
+    assert grades(data) == {(n, "a"): 1 for n in range(30)}

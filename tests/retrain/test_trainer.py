@@ -113,7 +113,7 @@ async def test_the_schedule_trains_what_is_due_and_records_moves_made_in_mlflow(
         async with Registry(settings) as registry, httpx.AsyncClient() as http, asyncio.timeout(180):
 
             async def recorded(count):
-                while len(moves := (await registry.state()).moves) < count:  # noqa: ASYNC110
+                while len(moves := (await registry.state()).moves) < count:
                     await asyncio.sleep(0.5)
                 return moves[-1]
 

@@ -3,6 +3,7 @@
 import getpass
 from collections.abc import Awaitable, Callable
 from enum import StrEnum
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
@@ -36,6 +37,9 @@ def train(
             help="What to train; repeat it for more. Default: fusion and l1.",
         ),
     ] = None,
+    demographics: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The audit's file, for the gate's check of fairness.")
+    ] = None,
     json: Json = False,
 ) -> None:
     """Train on the feedback so far, and register the result. Failing the gate is no error."""
@@ -43,6 +47,8 @@ def train(
 
     from talentloop.retrain import trainer
 
+    if demographics:
+        context.obj["learning.demographics"] = demographics
     wanted: Any = [part.value for part in learners or (Part.FUSION, Part.L1)]
     trained = asyncio.run(trainer.train(settings_of(context), wanted, say))
     if json:
