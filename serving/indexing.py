@@ -3,11 +3,13 @@
 import asyncio
 import logging
 from collections.abc import Sequence
+from contextlib import nullcontext
 from datetime import UTC, datetime
 
 from opensearchpy import AsyncOpenSearch
 
 from talentloop.infra import search_index
+from talentloop.infra.opensearch import Json
 from talentloop.infra.search_index import Built, SearchIndex
 from talentloop.infra.settings import Settings
 from talentloop.infra.stores.profiles import Profiles, StoredProfile
@@ -21,6 +23,7 @@ from talentloop.serving.text.load import load_encoder
 
 log = logging.getLogger(__name__)
 BUILD_BATCH = 1000
+LIVE_BATCH = 200
 
 
 class Indexer:
@@ -36,6 +39,7 @@ class Indexer:
         self._profiles = Profiles(client, settings)
         self._enrichment = Enrichment(client, settings)
         self._encoders: dict[str | None, Encoder] = {}
+        self._preparing = asyncio.Lock()
 
     async def ensure(self) -> None:
         """Build the index of the encoder in the settings, unless it is ready, and drop those it replaces."""
@@ -73,12 +77,17 @@ class Indexer:
     async def _write(self, encoders: Sequence[Encoder], profiles: Sequence[StoredProfile]) -> None:
         now = datetime.now(UTC)
         present = [(one.candidate, one.ref) for one in profiles if one.candidate]
-        people = await asyncio.to_thread(lambda: [(one, ref, read(one, now.date())) for one, ref in present])
-        for encoder in encoders:
-            made = await asyncio.to_thread(documents, encoder, people, now) if people else []
-            described = await self._enrichment.fields(
-                [one for one, _ in present], [reading.title for _, _, reading in people], encoder
-            )
+
+        def prepare() -> tuple[list[str], list[list[Json]]]:
+            people = [(one, ref, read(one, now.date())) for one, ref in present]
+            made = [documents(encoder, people, now) if people else [] for encoder in encoders]
+            return [reading.title for _, _, reading in people], made
+
+        # Large batches take turns, so that one is written while the next is prepared. Live updates do not wait.
+        async with self._preparing if len(present) > LIVE_BATCH else nullcontext():
+            titles, prepared = await asyncio.to_thread(prepare)
+        for encoder, made in zip(encoders, prepared, strict=True):
+            described = await self._enrichment.fields([one for one, _ in present], titles, encoder)
             by_id = {document["id"]: document | more for document, more in zip(made, described, strict=True)}
             await SearchIndex(self._client, self._settings, encoder.id).write(
                 (one.id, one.version, by_id.get(one.id, {})) for one in profiles

@@ -68,7 +68,7 @@ def test_every_interface_gives_the_same_ranking(deployment, api):
         ] == over_http()
         with pytest.raises(NotFound):
             client.search(job_id="no such job")
-        with pytest.raises(InvalidInput, match="nest"):
+        with pytest.raises(InvalidInput, match="20 deep"):
             client.search("(" * 100 + "a OR b" + ")" * 100)
     printed = command(deployment, "search", "pastry chef", "--filters", json.dumps(filters), "--json")
     assert [result["candidate_id"] for result in json.loads(printed.stdout)["results"]] == over_http()
