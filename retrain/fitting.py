@@ -31,24 +31,23 @@ class Round:
     case: Case
     trials: dict[Learner, Comparison] = field(default_factory=dict)
     kept: list[Learner] = field(default_factory=list)
-    _losers: dict[Learner, Case] = field(default_factory=dict)
+    cases: dict[Learner, Case] = field(default_factory=dict)
+    """What each learner offered, kept or not."""
 
     def offer(self, learner: Learner, case: Case, trial: Comparison) -> None:
-        self.trials[learner] = trial
+        self.trials[learner], self.cases[learner] = trial, case
         if trial.wins:
             self.case = case
             self.kept.append(learner)
-        else:
-            self._losers[learner] = case
 
     def close(self) -> None:
         """Where nothing won, a loser is registered all the same, to be looked at or promoted with a reason.
 
         Fusion alone does not carry a round that trained L1: two chances would let noise through twice as often.
         """
-        if self._losers and (not self.kept or (self.kept == ["fusion"] and "l1" in self._losers)):
-            learner = "l1" if "l1" in self._losers else next(iter(self._losers))
-            self.case = self._losers[learner]
+        if not self.kept or (self.kept == ["fusion"] and "l1" in self.cases):
+            learner = "l1" if "l1" in self.cases else next(iter(self.cases))
+            self.case = self.cases[learner]
             self.kept.append(learner)
 
 

@@ -1,9 +1,12 @@
 """Runs each job through the real funnel once, and keeps everyone whom retrieval found, with their features."""
 
+import logging
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from pathlib import Path
 from unittest.mock import patch
 from uuid import uuid4
 
@@ -12,7 +15,8 @@ import numpy as np
 import redis
 
 from talentloop.infra import kafka, opensearch, search_index
-from talentloop.infra.settings import Settings, load_settings
+from talentloop.infra.local.home import write_private
+from talentloop.infra.settings import Settings, load_settings, required
 from talentloop.infra.stores import Stores
 from talentloop.retrain.simulation import pool
 from talentloop.schemas.events import EVENT
@@ -20,6 +24,9 @@ from talentloop.schemas.search import Search
 from talentloop.serving.engine import Engine
 from talentloop.serving.funnel import Funnel
 from talentloop.serving.indexing import Indexer
+
+L2_DEPTH = 400
+"""A trained L1's finalists come from further down than the cold start's hundred."""
 
 
 @dataclass
@@ -42,19 +49,34 @@ class Capture:
 
 
 @contextmanager
-def scratch_namespace(**flags: object) -> Iterator[Settings]:
-    """On the services that the settings name. Nothing of it is left afterwards."""
-    settings = load_settings({"namespace": f"study_{uuid4().hex[:12]}", **flags})
-    try:
-        yield settings
-    finally:
-        httpx.delete(f"{settings.opensearch.url}/{settings.namespace}-*", timeout=60)
-        with kafka.admin(settings) as admin:
-            if topics := set(admin.list_topics()) & set(settings.topics):
-                admin.delete_topics(list(topics))
-        with redis.Redis.from_url(settings.redis.url.get_secret_value()) as client:
-            for key in client.scan_iter(f"{settings.namespace}:*", count=10_000):
-                client.unlink(key)
+def scratch_namespace() -> Iterator[Settings]:
+    """On the services that the settings name. Only its runs in MLflow are left afterwards."""
+    given = load_settings()
+    redis_url = required(given.redis.url, "redis.url").get_secret_value()
+    with tempfile.TemporaryDirectory() as home:
+        write_private(
+            Path(home) / "talentloop.toml",
+            f'namespace = "study_{uuid4().hex[:12]}"\n'
+            f'kafka.servers = "{given.kafka.servers}"\n'
+            f'opensearch.url = "{given.opensearch.url}"\n'
+            f'redis.url = "{redis_url}"\n'
+            f'mlflow.url = "{given.mlflow.url}"\n',
+        )
+        settings = load_settings({"home": home}, environ={})
+        try:
+            yield settings
+        finally:
+            _wipe(settings)
+
+
+def _wipe(settings: Settings) -> None:
+    httpx.delete(f"{settings.opensearch.url}/{settings.namespace}-*", timeout=60)
+    with kafka.admin(settings) as admin:
+        if topics := set(admin.list_topics()) & set(settings.topics):
+            admin.delete_topics(list(topics))
+    with redis.Redis.from_url(settings.redis.url.get_secret_value()) as client:
+        for key in client.scan_iter(f"{settings.namespace}:*", count=10_000):
+            client.unlink(key)
 
 
 def event(kind: str, **fields: object):
@@ -83,9 +105,12 @@ async def capture(settings: Settings, size: int, past_jobs: int, unseen_jobs: in
         heard.append((funnel.intent, *ranked))
         return ranked
 
-    everyone = settings.funnel.model_copy(update={"fused": 2000, "l2": 2000, "l2_timeout_ms": 60_000})
+    everyone = settings.funnel.model_copy(update={"fused": 2000, "l2": L2_DEPTH, "l2_timeout_ms": 60_000})
     row_of = {person.candidate["id"]: row for row, person in enumerate(people)}
     found = []
+    logging.getLogger("talentloop").setLevel(
+        logging.ERROR
+    )  # there are no outcomes yet, and each search says so
     async with Engine(settings.model_copy(update={"funnel": everyone})) as engine:
         vectors = np.zeros((size, engine.champion.model.encoder.dim), np.float32)
         with patch.object(Funnel, "rank", listen):

@@ -29,7 +29,7 @@ class Taste:
     """For one company in five. No feature knows of it, nor of `flair`."""
     flair: float = 0.2
     prejudice: float = 0
-    """Lost by a third of the people when they are judged. It is no part of their true grade."""
+    """Lost, when they are judged, by people with a second language. It is no part of their true grade."""
     noise: float = 0.6
     position_exponent: float = 0.7
 
@@ -56,15 +56,15 @@ class Recruiters:
         idle = np.array([(now - each.last_active).days if each.last_active else 200 for each in profiles])
         tenure = self._years / [len(each.experience) or np.nan for each in profiles]
         employers = [(each.experience[0].company or "") if each.experience else "" for each in profiles]
-        private = np.array([np.random.default_rng(crc32(each.id.encode())).random(3) for each in profiles])
-        self.disfavoured = private[:, 0] < 1 / 3
-        self._responsive = 0.1 + 0.7 * private[:, 1]
+        private = np.array([np.random.default_rng(crc32(each.id.encode())).random(2) for each in profiles])
+        self.disfavoured = np.array([len(each.languages) > 1 for each in profiles])
+        self._responsive = 0.1 + 0.7 * private[:, 0]
         self._merit = (
             taste.years * np.nan_to_num(np.exp(-(((self._years - taste.best_years) / 4) ** 2)), nan=0.4)
             + taste.activity * np.exp(-np.maximum(idle, 0) / 120)
             + taste.loyalty * np.nan_to_num(np.minimum(tenure / 4, 1), nan=0.5)
             + taste.employer * np.array([bool(name) and crc32(name.encode()) % 5 == 0 for name in employers])
-            + taste.flair * (private[:, 1] + private[:, 2] - 1) * 6**0.5
+            + taste.flair * (private[:, 0] + private[:, 1] - 1) * 6**0.5
         )
 
     def liking(self, opening: Opening) -> Floats:
