@@ -1,32 +1,50 @@
-"""The passages of a profile that show why it was found."""
+"""The passages of a profile that show why it was found.
+
+A quick search for the beginnings of the wanted words picks a passage, and only that passage is analysed.
+"""
 
 import re
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from ahocorasick_rs import BytesAhoCorasick
+
 from talentloop.schemas.candidate import Candidate
 from talentloop.schemas.response import Evidence
 from talentloop.schemas.search import Preferences
 from talentloop.serving.language.box import parse
-from talentloop.serving.language.folding import HAN, fold
-from talentloop.serving.language.skills import built_in, canonical, in_item, is_everyday, with_parts
-from talentloop.serving.language.words import STOP_WORDS, TOKEN, chunk_terms, terms
+from talentloop.serving.language.folding import HAN, aligned, fold
+from talentloop.serving.language.skills import (
+    built_in,
+    canonical,
+    in_item,
+    is_everyday,
+    spellings,
+    with_parts,
+)
+from talentloop.serving.language.words import COMPOUND_HEADS, STOP_WORDS, TOKEN, chunk_terms, terms
 
 PASSAGES = 3
-PASSAGE_WORDS = 24
-PASSAGE_CHARACTERS = 240
-READ_CHARACTERS = 20_000
+PASSAGE_CHARACTERS = 200
+LEAD_CHARACTERS = 30
+READ_CHARACTERS = 30_000
+PLACES_WEIGHED = 40
+PLACES_TRIED = 3
 KEYWORDS = 8
+JOBS_READ = 10
 
 Span = tuple[int, int]
 _HAS_HAN = re.compile(f"[{HAN}]").search
+_SPACED = bytes(code if chr(code).isalnum() or chr(code) in "+#&" else 32 for code in range(256))
 
 
 class _Sought(NamedTuple):
     terms: frozenset[str]
     prefixes: tuple[str, ...]
     skills: frozenset[str]
+    beginnings: BytesAhoCorasick
+    chinese: tuple[str, ...]
 
 
 def evidence(candidate: Candidate, text: str | None, preferences: Preferences) -> list[Evidence]:
@@ -49,18 +67,37 @@ def _sought(
 ) -> _Sought:
     wanted = parse(text).wanted
     typed = [term.text for term in wanted if not term.prefix]
+    names = frozenset(map(canonical, skills))
     # An everyday word such as Go is marked only where it is read as the skill.
     words = {word for word in terms(" ".join([*typed, title or "", *keywords])) if not is_everyday(word)}
     words |= {word for word in terms(" ".join(typed)) if len(word) > 2}
-    names = frozenset(map(canonical, skills))
-    words |= {word for name in names if name.islower() for word in terms(name)}
-    prefixes = tuple(f" {fold(term.text).split()[-1]}" for term in wanted if term.prefix)
-    return _Sought(frozenset(words - STOP_WORDS), prefixes, names)
+    words |= {word for name in names if not spellings(name) for word in terms(name)}
+    words -= STOP_WORDS
+    prefixes = tuple(fold(term.text).split()[-1] for term in wanted if term.prefix)
+
+    cues = words | {max(alias.split(), key=len) for name in names for alias in spellings(name)}
+    beginnings = {_beginning(cue) for cue in cues if cue.isascii()} | {
+        b" " + _spaced(one) for one in prefixes
+    }
+    others = tuple(cue for cue in cues if not cue.isascii())
+    return _Sought(frozenset(words), prefixes, names, BytesAhoCorasick(sorted(beginnings)), others)
+
+
+def _beginning(term: str) -> bytes:
+    """What the term starts with however it is inflected."""
+    letters = _spaced(term).strip()
+    if len(letters) <= 2:
+        return b" " + letters + b" "
+    return (b"" if term in COMPOUND_HEADS else b" ") + letters[: max(4, len(letters) - 2)]
+
+
+def _spaced(folded: str) -> bytes:
+    return folded.encode("ascii", "replace").translate(_SPACED)
 
 
 def _passages(candidate: Candidate) -> Iterator[tuple[str, str | None]]:
     yield "summary", candidate.summary
-    for at, job in enumerate(candidate.experience[:10]):
+    for at, job in enumerate(candidate.experience[:JOBS_READ]):
         yield f"experience.{at}.title", job.title
         yield f"experience.{at}.description", job.description
         yield f"experience.{at}.company", job.company
@@ -83,48 +120,65 @@ def _skills_of(item: str) -> frozenset[str]:
 def _quote(field: str, passage: str | None, sought: _Sought) -> Evidence | None:
     if not passage:
         return None
-    chunks = passage[:READ_CHARACTERS].split()
+    for place in _places(passage[:READ_CHARACTERS], sought):
+        chunks = _around(passage, place)
+        if spans := _spans(chunks, sought):
+            return Evidence(field=field, text=" ".join(chunks), spans=spans)
+    return None
+
+
+def _places(passage: str, sought: _Sought) -> list[int]:
+    """Where a quotation would show the most different words."""
+    folded = aligned(passage)
+    matches = sought.beginnings.find_matches_as_indexes(_spaced(f" {folded} "), overlapping=True)
+    found = [(start, cue) for cue, start, _ in matches[:PLACES_WEIGHED]]
+    found += [(folded.find(cue), -1 - at) for at, cue in enumerate(sought.chinese) if cue in folded]
+    if len(passage) <= PASSAGE_CHARACTERS:
+        return [0] if found else []
+    reach = PASSAGE_CHARACTERS - 2 * LEAD_CHARACTERS
+    found.sort()
+    variety = {
+        start: len({cue for other, cue in found[at : at + 8] if other < start + reach})
+        for at, (start, _) in enumerate(found)
+    }
+    return sorted(variety, key=variety.__getitem__, reverse=True)[:PLACES_TRIED]
+
+
+def _around(passage: str, place: int) -> list[str]:
+    """The chunks of a quotation, less those cut in two. Chinese may be cut anywhere."""
+    start = max(place - LEAD_CHARACTERS, 0)
+    chunks = passage[start : start + PASSAGE_CHARACTERS].split()
+    if start + PASSAGE_CHARACTERS < len(passage) and len(chunks) > 1 and not _HAS_HAN(chunks[-1]):
+        chunks.pop()
+    if start and len(chunks) > 1 and len(chunks[0]) < LEAD_CHARACTERS and not _HAS_HAN(chunks[0]):
+        del chunks[0]
+    return chunks[1:] if start and chunks and chunks[0] in ",.;:" else chunks
+
+
+def _spans(chunks: list[str], sought: _Sought) -> list[Span]:
+    """The matches in the chunks joined by spaces; those side by side as one."""
     analysed = chunk_terms(chunks)
-    matches = _matches(analysed, passage, sought)
-    if not matches:
-        return None
-    first = max(_densest(matches) - 4, 0) if len(chunks) > PASSAGE_WORDS else 0
-    shown = chunks[first : first + PASSAGE_WORDS]
+    joined, text = "".join(analysed), " ".join(chunks)
+    words = joined.split()
+    present = sought.terms.intersection(words)
+    if sought.prefixes:
+        present |= {word for word in words if word.startswith(sought.prefixes)}
+    hits = built_in().hits(joined, text) if sought.skills else []
+    named = [hit for hit in hits if not sought.skills.isdisjoint(_skills_of(hit.alias.skill))]
     spans: list[Span] = []
-    start = 0
-    for at, chunk in enumerate(shown, first):
-        if at in matches:
-            spans += [(start + a, start + b) for a, b in _inside(chunk, matches[at])]
-        start += len(chunk) + 1
-    return _cut(field, " ".join(shown), spans)
-
-
-def _matches(analysed: list[str], passage: str, sought: _Sought) -> dict[int, frozenset[str]]:
-    """The terms to mark in each chunk that has any."""
-    joined = "".join(analysed)
-    padded = f"{joined} "
-    present = {term for term in sought.terms if f" {term} " in padded}
-    for prefix in sought.prefixes:
-        present.update(word[1:] for word in re.findall(rf"{re.escape(prefix)}\S*", joined))
-    if sought.skills:
-        for start, end, alias in built_in().hits(joined, passage):
-            if not sought.skills.isdisjoint(_skills_of(alias.skill)):
-                present.update(word for word in padded[start:end].split() if word not in STOP_WORDS)
-    if not present:
-        return {}
-    marks = {chunk: frozenset(present.intersection(chunk.split())) for chunk in set(analysed)}
-    return {at: marks[chunk] for at, chunk in enumerate(analysed) if marks[chunk]}
-
-
-def _densest(matches: dict[int, frozenset[str]]) -> int:
-    """The chunk from which a passage shows the most different terms."""
-    places = list(matches)[:60]
-
-    def variety(index: int) -> int:
-        near = [matches[at] for at in places[index : index + 8] if at < places[index] + PASSAGE_WORDS - 4]
-        return len(frozenset().union(*near))
-
-    return places[max(range(len(places)), key=variety)]
+    offset = read = 0
+    for chunk, its_terms in zip(chunks, analysed, strict=True):
+        marks = present.intersection(its_terms.split())
+        for hit in named:
+            if hit.start < read + len(its_terms) and read < hit.end - 1:
+                marks |= frozenset(joined[hit.start : hit.end].split())
+        read += len(its_terms)
+        if marks:
+            for start, end in _inside(chunk, marks):
+                touches = spans and spans[-1][1] >= offset + start - (start == 0)
+                spans.append((spans.pop()[0] if touches else offset + start, offset + end))
+        offset += len(chunk) + 1
+    return spans
 
 
 @lru_cache(20_000)
@@ -137,19 +191,3 @@ def _inside(chunk: str, marks: frozenset[str]) -> tuple[Span, ...]:
         elif not marks.isdisjoint(terms(token[0])):
             spans.append(token.span())
     return tuple(spans)
-
-
-def _cut(field: str, text: str, spans: list[Span]) -> Evidence | None:
-    """Joins marks that touch, and shortens text that has few spaces, as Chinese does."""
-    if not spans:
-        return None
-    first = max(spans[0][0] - 40, 0) if len(text) > PASSAGE_CHARACTERS else 0
-    text = text[first : first + PASSAGE_CHARACTERS]
-    joined: list[Span] = []
-    for start, end in ((start - first, min(end - first, len(text))) for start, end in spans):
-        if start >= end:
-            break
-        if joined and not text[joined[-1][1] : start].strip():
-            start = joined.pop()[0]
-        joined.append((start, end))
-    return Evidence(field=field, text=text, spans=joined)

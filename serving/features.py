@@ -76,10 +76,16 @@ def feature_columns(intent: Intent, pool: Pool) -> dict[str, Column]:
     return {name: np.asarray(each.compute(intent, pool), np.float32) for name, each in FEATURES.items()}
 
 
-@feature(monotone=+1, prior=1.0)
+@feature(monotone=+1, prior=1.5)
 def bm25(intent: Intent, pool: Pool) -> Column:
     """BM25 as a share of the query's best."""
     return pool.retrieval["bm25"]
+
+
+@feature(monotone=+1, prior=6.0)
+def topic_bm25(intent: Intent, pool: Pool) -> Column:
+    """BM25 again, where a search names no role. For a tool or an industry, having the word says more than a title."""
+    return pool.unknown() if intent.preferences.title else bm25(intent, pool)
 
 
 @feature(monotone=-1)
@@ -129,7 +135,7 @@ def seniority_gap(intent: Intent, pool: Pool) -> NDArray[Any]:
 @feature(monotone=+1, prior=0.3, missing=0.5)
 def seniority_match(intent: Intent, pool: Pool) -> NDArray[Any]:
     """1 at the wanted level, halved by each level away."""
-    return 0.5 ** np.abs(seniority_gap(intent, pool))
+    return np.asarray(0.5 ** np.abs(seniority_gap(intent, pool)))
 
 
 @feature()
@@ -166,7 +172,7 @@ def recency(intent: Intent, pool: Pool) -> NDArray[Any]:
     return np.asarray(1 / (1 + idle_days / 182))
 
 
-@feature(monotone=+1, prior=0.8)
+@feature(monotone=+1, prior=0.6)
 def skill_coverage(intent: Intent, pool: Pool) -> NDArray[Any]:
     """The share of the wanted skills that the person has."""
     wanted = intent.preferences.skills

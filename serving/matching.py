@@ -27,7 +27,8 @@ PHRASE_PREFIX_ENDINGS = 200
 ROUNDING = 0.001
 """Years are stored to four places; a bound must not turn on the last of them."""
 
-TITLE_WEIGHT = 1.5
+TITLE_WEIGHT = 0.5
+TITLE_STEM_WEIGHT = 1.0
 EARLIER_TITLE_WEIGHT = 0.4
 SKILL_WEIGHT = 0.6
 KEYWORD_WEIGHT = 0.6
@@ -59,10 +60,12 @@ def lexical(text: str | None, preferences: Preferences) -> Clause | None:
         for word in _telling(keyword):
             words[word] = words.get(word, 0) + KEYWORD_WEIGHT * 10 / (10 + rank)
 
-    roots = list(dict.fromkeys(stems(title or typed)))[:SCORED_TITLE_TERMS]
+    heading = list(dict.fromkeys(title or typed))[:SCORED_TITLE_TERMS]
+    roots = list(dict.fromkeys(stems(heading)))
     named = list(dict.fromkeys(map(skills.canonical, preferences.skills)))[:SCORED_SKILLS]
     should = [_scored("text", word, weight) for word, weight in list(words.items())[:SCORED_TERMS]]
-    should += [_scored("title_stems", root, TITLE_WEIGHT) for root in roots]
+    should += [_scored("title", word, TITLE_WEIGHT) for word in heading]
+    should += [_scored("title_stems", root, TITLE_STEM_WEIGHT) for root in roots]
     should += [_scored("earlier_stems", root, EARLIER_TITLE_WEIGHT) for root in roots]
     should += [_scored("skills", skill, SKILL_WEIGHT) for skill in named]
     for term in [term for term in wanted if term.prefix][:SCORED_PREFIXES]:

@@ -3,13 +3,14 @@
 import asyncio
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import date
 
 import numpy as np
 
 from talentloop.infra.search_index import SearchIndex
 from talentloop.infra.stores import Stores
-from talentloop.schemas.errors import NotFound
+from talentloop.schemas.errors import NotFound, Unavailable
 from talentloop.schemas.events import Job
 from talentloop.schemas.filters import Filters
 from talentloop.schemas.search import Preferences, Query
@@ -19,6 +20,7 @@ from talentloop.serving.intent import Intent
 from talentloop.serving.language import asking, places
 from talentloop.serving.language.profile import Reading, read
 from talentloop.serving.outcomes import Outcomes, Verdicts
+from talentloop.serving.spelling import Speller, respelt
 from talentloop.serving.text.encoder import Encoder, Vectors, unit
 from talentloop.serving.trace import Trace
 
@@ -26,6 +28,8 @@ LIKED_PEOPLE = 20
 TITLE_CHARACTERS = 200
 POOL_SKILLS = 5000
 VOCABULARY_SECONDS = 60
+COUNTING_SHARE = 0.005
+"""Of the time, at most, goes to counting the pool's skills."""
 
 # Shares of the query's vector, among the parts that a search has.
 TITLE_SHARE = 1.0
@@ -40,6 +44,8 @@ class Understanding:
         self._outcomes = outcomes
         self._vocabulary = asking.Vocabulary([])
         self._vocabulary_due = 0.0
+        self._renewal: asyncio.Task[None] | None = None
+        self._speller = Speller(stores.profiles.client)
 
     async def intent(
         self, query: Query, encoder: Encoder, index: SearchIndex, today: date, trace: Trace
@@ -52,14 +58,20 @@ class Understanding:
                 verdicts = await self._outcomes.for_job(job.id)
         liked = Cards.unpack(await index.cards("id", verdicts.liked[:LIKED_PEOPLE]), encoder.dim)
         vocabulary = await self._current_vocabulary(index)
+        corrections = await self._speller.corrections(query.text, index.name)
         filters = [each for each in (query.filters, job and job.filters) if each]
-        description = "\n".join(filter(None, [job and job.description, query.job_description]))
+        description = "\n".join(filter(None, [job.description if job else None, query.job_description]))
 
         def interpret() -> Intent:
-            text = query.text or ""
-            preferences = query.preferences or _with_filters(
-                asking.preferences(text, job and job.title, description, examples, vocabulary), filters
-            )
+            text = respelt(query.text or "", corrections)
+            if query.preferences:
+                preferences = asking.usual(query.preferences)
+            else:
+                found = asking.preferences(
+                    text, job.title if job else None, description, examples, vocabulary
+                )
+                found.keywords[:0] = corrections.values()
+                preferences = _with_filters(found, filters)
             typed = asking.plain(text)
             wanted = (preferences.title or typed)[:TITLE_CHARACTERS]
             title_vector = vector = np.zeros(encoder.dim, np.float32)
@@ -95,18 +107,29 @@ class Understanding:
         return await asyncio.to_thread(lambda: [read(one, today) for one in found.values()]) if found else []
 
     async def _current_vocabulary(self, index: SearchIndex) -> asking.Vocabulary:
-        if time.monotonic() > self._vocabulary_due:
-            self._vocabulary_due = time.monotonic() + VOCABULARY_SECONDS
+        """Only the first searches wait for the pool's skills; later ones use those of the last count."""
+        if self._renewal is None or (self._renewal.done() and time.monotonic() > self._vocabulary_due):
+            self._renewal = asyncio.create_task(self._renew(index))
+        if not self._vocabulary_due:
+            await asyncio.shield(self._renewal)
+        return self._vocabulary
+
+    async def _renew(self, index: SearchIndex) -> None:
+        started = time.monotonic()
+        # Retrieval reports an outage; until then the last vocabulary serves.
+        with suppress(Unavailable):
             skills = (await index.commonest({"skills": "skills"}, None, POOL_SKILLS))["skills"]
             self._vocabulary = await asyncio.to_thread(asking.Vocabulary, list(skills))
-        return self._vocabulary
+            self._vocabulary_due = started + max(
+                VOCABULARY_SECONDS, (time.monotonic() - started) / COUNTING_SHARE
+            )
 
 
 def _with_filters(preferences: Preferences, filters: Sequence[Filters]) -> Preferences:
     """A filter also says what is wanted, where nothing else does."""
     title = preferences.title or next((each.title for each in filters if each.title), None)
     least = max((each.min_years for each in filters if each.min_years), default=None)
-    return preferences.model_copy(update={"title": title, "years": preferences.years or least})
+    return asking.usual(preferences.model_copy(update={"title": title, "years": preferences.years or least}))
 
 
 def _vector(

@@ -14,10 +14,10 @@ from talentloop.serving.language.names import names_in, without_names
 from talentloop.serving.language.personal import without_details
 from talentloop.serving.language.profile import Reading
 from talentloop.serving.language.skills import Vocabulary, built_in, canonical
-from talentloop.serving.language.titles import LEVELS, is_role, seniority
-from talentloop.serving.language.words import marked, marked_short, terms, unpaused
+from talentloop.serving.language.titles import LEVELS, names_role, seniority
+from talentloop.serving.language.words import STOP_WORDS, marked, marked_short, terms, unpaused
 
-__all__ = ["Vocabulary", "plain", "preferences", "prose"]
+__all__ = ["Vocabulary", "plain", "preferences", "prose", "usual"]
 
 SKILLS = 12
 KEYWORDS = 25
@@ -62,9 +62,7 @@ def preferences(
         skills += vocabulary.find(marked_short(short), short, short=True)
     typed_title = " ".join(term.text for term in wanted if term.field == "title") or _title_part(typed)
     other_title = title or posting.title_in(described) or _shared_title(examples)
-    # Words that name no role refine a job's title; by themselves they are the best title there is.
-    names_role = any(map(is_role, terms(typed_title)))
-    best_title = neutral(typed_title if names_role or not other_title else other_title)
+    best_title = neutral(typed_title or other_title or "")
 
     mentioned = [vocabulary.find(marked_body, body)] if body else []
     mentioned += [
@@ -73,7 +71,7 @@ def preferences(
     words = [posting.telling(unpaused(marked_body).split())] if body else []
     words += [posting.telling(one.fields.get("text", "").split()) for one in examples]
 
-    level = seniority(typed_title)
+    level = seniority(typed_title or typed)
     level = seniority(best_title) if level is None else level
     years = posting.years_in(typed)
     return Preferences(
@@ -89,10 +87,23 @@ def preferences(
     )
 
 
+def usual(wanted: Preferences) -> Preferences:
+    """Preferences as someone typed them, in the forms that profiles are read into."""
+    title = neutral(wanted.title or "")[: limits.NAME_CHARACTERS] or None
+    return wanted.model_copy(
+        update={"title": title, "skills": list(dict.fromkeys(map(canonical, wanted.skills)))}
+    )
+
+
 def _title_part(typed: str) -> str:
-    """ "Data engineer" of "data engineer with Spark, 5 years"."""
-    parts = [part.strip() for part in _DETAILS.split(posting.without_years(typed))]
-    return next((part for part in parts if any(map(is_role, terms(part)))), " ".join(filter(None, parts)))
+    """The title in "data engineer with Spark, 5 years" or in "data engineer spark". Empty without a role."""
+    parts = (part.split() for part in _DETAILS.split(posting.without_years(typed)))
+    words = next((part for part in parts if names_role(terms(" ".join(part)))), [])
+    last = max((at for at, word in enumerate(words) if names_role(terms(word))), default=0)
+    head, tail = " ".join(words[: last + 1]), " ".join(words[last + 1 :])
+    # In "Entwickler Java" and "Head of Sales", what follows the role is what tells it apart.
+    complete = len(terms(head)) > 1 + (seniority(head) is not None) and STOP_WORDS.isdisjoint(terms(tail)[:1])
+    return head if complete and built_in().find(marked_short(tail), tail, short=True) else " ".join(words)
 
 
 def _shared_title(examples: Sequence[Reading]) -> str | None:

@@ -7,16 +7,18 @@ from functools import cache
 from talentloop.serving.language.folding import HAN
 from talentloop.serving.language.lists import listed
 from talentloop.serving.language.skills import skill_terms
-from talentloop.serving.language.titles import SEGMENTS, heading_title, is_role, seniority
-from talentloop.serving.language.words import STOP_WORDS, terms
+from talentloop.serving.language.titles import SEGMENTS, heading_title, is_role, names_role, seniority
+from talentloop.serving.language.words import STOP_WORDS, chunk_terms, terms
 
 READ_CHARACTERS = 20_000
 TITLE_WORDS_BEFORE_ROLE = 4
 MOST_YEARS = 25
+LEAST_VOTE = 0.4
 
 _LABELLED = re.compile(
-    r"^\W*(?:job title|position title|title|position|role|job|stelle|stellentitel|puesto|cargo|职位名称|职位|岗位)"
-    r" ?[:：]\s*(.{3,100})$",
+    r"^\W{0,4}(?:job title|position title|posting title|title|position|role|job"
+    r"|stelle|stellentitel|puesto|cargo|职位名称|职位|岗位)"
+    r" ?[:：\n]\s{0,9}(.{3,100})$",
     re.IGNORECASE | re.MULTILINE,
 )
 _ANNOUNCED = re.compile(
@@ -24,10 +26,13 @@ _ANNOUNCED = re.compile(
     r"|position of|role of|\bas an?|\bas (?:our|the)|suchen|sucht|\bals|buscamos|busca|necesitamos|\bcomo)\b",
     re.IGNORECASE,
 )
-_SUBJECT = re.compile(r" (?:will|is|to join|position|role|who)\b", re.IGNORECASE)
+_SUBJECT = re.compile(r"(?:will|is|to join|position|role|who|works|serves)\b", re.IGNORECASE)
 _COLLEAGUE = re.compile(r"\b(?:with|to|by|other|from|and|or|of)\b(?: (?:the|our|an?))? $", re.IGNORECASE)
 _CHINESE = re.compile(
     f"(?:招聘|诚聘|寻找|招募)(?:[一两\\d]+[名位个])?([{HAN}A-Za-z+#.]{{0,12}}?(?:[师员]|经理|总监|主管|护士|会计))"
+)
+_FIGURATIVE = frozenset(
+    terms("partner leader lead builder advisor expert owner maker mentor advocate dev head")
 )
 _CLAUSE = re.compile(r"[^\n,;:!?()|•]+?(?:\.(?<!\b[SJ]r\.)(?=\s)|(?=[\n,;:!?()|•])|$)")
 _NUMBER_WORDS = {
@@ -72,7 +77,7 @@ def title_in(text: str) -> str | None:
         return chinese[1]
     heading = heading_title(text)
     if heading and not _ANNOUNCED.search(heading):
-        return heading.rpartition(":")[2].strip()
+        return heading
     return _announced_title(text)
 
 
@@ -110,32 +115,43 @@ def generic_terms() -> frozenset[str]:
 
 
 def _announced_title(text: str) -> str | None:
-    scores: dict[str, float] = {}
+    """Each mention of a role is a vote, and an early one counts for more."""
+    votes: dict[str, float] = {}
     spellings: dict[str, str] = {}
     for clause in _CLAUSE.finditer(text):
         words = clause[0].rstrip(".").split()
-        keys = [(terms(word) or [""])[-1] for word in words]
+        keys = [chunk.replace(" ,", "").rpartition(" ")[2] for chunk in chunk_terms(words)]
         for at, key in enumerate(keys):
             if not is_role(key) or (at + 1 < len(keys) and is_role(keys[at + 1])):
                 continue
             start, end = _title_span(words, keys, at)
-            title, before = " ".join(words[start:end]), " ".join(words[max(start - 9, 0) : start]) + " "
-            announced = _ANNOUNCED.search(before) is not None
-            capital = title[0].isupper() and (start > 0 or end - start > 1)
-            score = (
-                0.3
-                + capital
-                + 3 * announced
-                + 1.5 * bool(_SUBJECT.match(" " + " ".join(words[end : end + 2])))
-            )
-            score *= 0.3 if words[at].lower().endswith("s") else 1
-            score *= 0.3 if _COLLEAGUE.search(before) and not announced else 1
-            score *= 1 if end - start > 1 else 0.4 if capital or announced else 0.05
-            name = " ".join(terms(title))
-            scores[name] = scores.get(name, 0) + score * (1.5 - clause.start() / len(text))
-            spellings.setdefault(name, title)
-    best = max(scores, key=scores.__getitem__, default=None)
-    return spellings[best] if best and scores[best] >= 0.5 else None
+            if names_role(keys[start:end]):
+                name = " ".join(keys[start:end])
+                votes[name] = votes.get(name, 0) + _vote(words, keys, start, at, end) * (
+                    1.5 - clause.start() / len(text)
+                )
+                spelling = " ".join(words[start:end])
+                spellings[name] = min(
+                    spellings.get(name, spelling), spelling, key=lambda one: one.endswith("s")
+                )
+    best = max(votes, key=votes.__getitem__, default=None)
+    return spellings[best] if best and votes[best] >= LEAST_VOTE else None
+
+
+def _vote(words: list[str], keys: list[str], start: int, at: int, end: int) -> float:
+    before = " ".join(words[max(start - 9, 0) : start]) + " "
+    announced = _ANNOUNCED.search(before) is not None
+    capital = words[start][0].isupper() and (start > 0 or end - start > 1)
+    praised = start > 0 and keys[start - 1] in _praise()
+    subject = _SUBJECT.match(" ".join(words[end : end + 2])) is not None
+    vote = 0.5 + capital + praised + 3 * announced + 1.5 * subject
+    if words[at].lower().endswith("s"):
+        vote *= 0.4
+    if _COLLEAGUE.search(before) and not announced:
+        vote *= 0.3
+    if keys[at] in _FIGURATIVE:
+        vote *= 0.4 if capital else 0.05
+    return vote if end - start > 1 else vote * (0.4 if capital or announced else 0.05)
 
 
 def _title_span(words: list[str], keys: list[str], at: int) -> tuple[int, int]:

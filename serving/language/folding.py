@@ -3,12 +3,17 @@
 import re
 import unicodedata
 from collections.abc import Callable
+from functools import lru_cache
 
 HAN = "\u3400-\u9fff"
 REMEMBERED_CHUNKS = 150_000
 LONGEST_REMEMBERED = 40
 
+WORD = re.compile(f"[^\\W\\d_{HAN}]+")
+"""Letters, in the scripts that put spaces between words."""
+
 _MARKS = re.compile("[\u0300-\u036f\u00ad\u200b-\u200d\ufeff\ud800-\udfff®™]")
+_ACCENTED = re.compile("[\xc0-\u024f\u0370-\u052f\u1e00-\u1eff’]")
 _PLAIN = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "’": "'", "♯": "#"})
 
 
@@ -24,6 +29,16 @@ def fold(text: str) -> str:
 def label(text: str) -> str:
     """`fold`, with each run of punctuation and space as one space: the key of a name that is looked up whole."""
     return " ".join(re.findall(r"[^\W_]+", fold(text).replace(".", "")))
+
+
+def aligned(text: str) -> str:
+    """Folded letter by letter, so that places in it are places in the text."""
+    return (text if text.isascii() else _ACCENTED.sub(lambda found: _letter(found[0]), text)).lower()
+
+
+@lru_cache(2_000)
+def _letter(character: str) -> str:
+    return fold(character)[:1] or " "
 
 
 class Memo(dict[str, str]):

@@ -2,7 +2,7 @@
 
 import re
 
-from talentloop.serving.language.folding import HAN, Memo, fold
+from talentloop.serving.language.folding import WORD, Memo, fold
 from talentloop.serving.language.lists import lines
 
 _ROWS = [line.split() for line in lines("gendered")]
@@ -10,10 +10,10 @@ _WORDS = {fold(form): row[0].strip("_") for row in _ROWS if row[0][0] != "-" for
 _ENDINGS = {fold(form): row[0][1:] for row in _ROWS if row[0][0] == "-" for form in row[1:]}
 _ENDING = re.compile(f"(.*?)({'|'.join(ending.lstrip('.') for ending in _ENDINGS)})")
 _STEM_LETTERS = {ending.lstrip("."): (ending.count("."), common) for ending, common in _ENDINGS.items()}
-_ACRONYMS = frozenset(["ER", "HIM", "HIS", "LA", "SE", "MAN", "SON"])
+_LAST_LETTERS = tuple(_STEM_LETTERS)
+_ACRONYMS = frozenset(["ER", "HIM", "HIS", "LA", "SE", "MAN", "MR", "SON"])
 _LOOKALIKES = frozenset(["informatica", "glycerin", "human", "german", "roman", "ottoman", "postman"])
 
-_WORD = re.compile(f"[^\\W\\d_{HAN}]+")
 # "(m/w/d)", "Entwickler*in", "enfermero/a": ways to write that a word is meant for every gender.
 _INCLUSIVE = re.compile(
     r"\(?\b[mwfhd](?:[/|][mwfhdx]){1,3}\b\)?"
@@ -41,7 +41,7 @@ def _keep_specialities(text: str) -> str:
 
 
 def _chunk(chunk: str) -> str:
-    chunk = _WORD.sub(_word, _INCLUSIVE.sub("", chunk))
+    chunk = WORD.sub(_word, chunk if chunk.isalnum() else _INCLUSIVE.sub("", chunk))
     if not chunk.isascii():
         chunk = _CHINESE.sub(lambda found: "他" if found[0] == "她" else "", chunk)
     return f" {chunk}" if chunk else ""
@@ -54,7 +54,7 @@ def _word(found: re.Match[str]) -> str:
     folded = fold(word)
     common = _WORDS.get(folded)
     if common is None:
-        parts = _ENDING.fullmatch(folded)
+        parts = _ENDING.fullmatch(folded) if folded.endswith(_LAST_LETTERS) else None
         if not parts or len(parts[1]) < _STEM_LETTERS[parts[2]][0]:
             return word
         # The stem keeps its accents wherever folding left its length alone.

@@ -5,9 +5,8 @@ A name that is also a word (Baker, Ruby, May) goes only where it stands as a nam
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 
-from talentloop.serving.language.folding import fold
+from talentloop.serving.language.folding import aligned
 from talentloop.serving.language.naming import (
     CAPITAL,
     HONORIFIC,
@@ -25,8 +24,9 @@ Names = frozenset[str]
 MOST_NAMES = 12
 LONGEST_NAME = 100
 
-_STYLES = frozenset("mr mrs ms miss dr dra prof herr frau sr sra jr phd mba".split())
-_ACCENTED = re.compile("[\xc0-\u024f\u0370-\u052f\u1e00-\u1eff’]")
+_STYLES = frozenset(
+    ["mr", "mrs", "ms", "miss", "dr", "dra", "prof", "herr", "frau", "sr", "sra", "jr", "phd", "mba"]
+)
 _BETWEEN = re.compile(rf"(?:,? {{1,2}}|[-'’]|\. ?)(?:(?:{CAPITAL}\.?|{'|'.join(sorted(PARTICLES))}) ){{0,2}}")
 _STYLE_BEFORE = re.compile(rf"(?<!\w)(?:{HONORIFIC}+(?:{CAPITAL}\. )?|(?<![\w.]){CAPITAL}\. )\Z")
 _CUE_BEFORE = re.compile(
@@ -44,7 +44,7 @@ def names_in(name: str | None, text: str, title: str | None = None) -> Names:
 
 def without_names(text: str, names: Names, *, whole_only: bool = False) -> str:
     """The text less each mention. With `whole_only`, for titles and employers, one part alone is no mention."""
-    folded = _aligned(text)
+    folded = aligned(text)
     places = [(at, at + len(part)) for part in names if part in folded for at in _places(folded, part)]
     if not places:
         return text
@@ -61,7 +61,7 @@ def without_names(text: str, names: Names, *, whole_only: bool = False) -> str:
 
 
 def _parts(name: str) -> list[str]:
-    folded = _aligned(name[:LONGEST_NAME])
+    folded = aligned(name[:LONGEST_NAME])
     words = [word for word in WORDS.findall(folded) if word not in _STYLES]
     if words and all(map(is_han, words)) and "·" not in name:
         # A Chinese surname alone is a common character, and counts only before an honorific.
@@ -69,16 +69,6 @@ def _parts(name: str) -> list[str]:
         words = ["".join(words), *addressed]
     spelt = [part for part in (folded, *folded.split()) if len(WORDS.findall(part)) > 1]
     return [word for word in words if len(word) > 1 and word not in PARTICLES] + spelt
-
-
-def _aligned(text: str) -> str:
-    """Folded letter by letter, so that places in it are places in the text."""
-    return (text if text.isascii() else _ACCENTED.sub(lambda found: _letter(found[0]), text)).lower()
-
-
-@lru_cache(2_000)
-def _letter(character: str) -> str:
-    return fold(character)[:1] or " "
 
 
 def _places(folded: str, part: str) -> Iterator[int]:

@@ -3,20 +3,21 @@
 import re
 from collections.abc import Callable
 from functools import cache, lru_cache
+from itertools import takewhile
 
 from ahocorasick_rs import AhoCorasick
 
 from talentloop.serving.language.folding import HAN, fold
 from talentloop.serving.language.lists import listed
 from talentloop.serving.language.skills import known, skill_terms
-from talentloop.serving.language.titles import is_role
+from talentloop.serving.language.titles import is_role, title_like
 from talentloop.serving.language.words import STOP_WORDS, terms
 
 HEADER_LINES = 3
 HEADER_CHARACTERS = 300
-AROUND_CUE = 70, 130
+AROUND_CUE = 70, 100
 
-PARTICLES = frozenset("de del la las los y da di du van von der zu al el auch".split())
+PARTICLES = listed("name_particles")
 CAPITAL = "[A-ZÀ-ÖØ-ÞĀ-Ž]"
 LETTER = f"[^\\W\\d_{HAN}]"
 HONORIFIC = (
@@ -49,10 +50,11 @@ _HEADER = re.compile(
     rf"|([{HAN}]{{1,6}}·[{HAN}·]{{1,9}}|{_CHINESE})(?=(?:先生|女士)?(?:$|[\s,，|｜(（])))",
     re.MULTILINE,
 )
-_OPENING = re.compile(rf"\W{{0,9}}({_RUN})(?: {VERB}|['’]s )")
+_OPENING = re.compile(rf"\W{{0,9}}({_RUN})( {VERB}|['’]s |[.:] |  )?")
 _LABELLED = re.compile(
     rf"(?:^|(?<=[|;,.•，；。\t])|(?<=[|;,.•] )|(?<=  )|(?=姓名))[ *-]{{0,4}}(?:{_LABELS}) ?[:：]\s? *([{HAN}·]{{1,8}}"
-    rf"|(?:(?!\S+[:：]){LETTER}[\w'’.-]{{0,30}}+,? ?){{1,6}}?(?=$|[|;•\t\r(]| ?- | {{1,2}}(?<=  )|\S+[:：]|(?<=\w{{3}}\. )))",
+    rf"|(?:(?!\S+[:：]){LETTER}[\w'’.-]{{0,30}}+,? ?){{1,6}}?"
+    rf"(?=$|[|;•\t\r(]| ?- | {{1,2}}(?<=  )|\S+[:：]|(?<=\w{{3}}\. )))",
     re.IGNORECASE | re.MULTILINE,
 )
 _INTRODUCED = re.compile(
@@ -68,23 +70,27 @@ _DESCRIBED = re.compile(
     r"| ?是一?[名位]([^。，\n]{2,30})| (?:has|brings|hat|tiene) [\w +]{1,25} (?:years|Jahre|años)| ?拥?有.{1,3}年)",
     re.MULTILINE,
 )
+_HEADINGS = frozenset(["resume", "résumé", "cv", "curriculum vitae", "lebenslauf", "summary", "profile"])
 _PRONOUNS = frozenset(["he", "she", "er", "sie", "ella", "él"])
 _NOUN_ENDING = re.compile(
     r"\w{3}(?:tion|cion|ology|ics|ship|ness|ware|ering|ating|schaft)$|\w{5}(?:ment|ung|ischer?|licher?)$"
+    r"|\w{5}(?:ive|ous|ful|able|ual|ical|istic|ized|working)$"
 )
 
 
 def stated_names(text: str, title: str | None) -> list[str]:
     """Names as they are written. A header that repeats `title` is none."""
-    found = [_in_header(text, (title or "").lower())]
-    if (opening := _OPENING.match(text)) and " " in opening[1] and _could_be_name(opening[1]):
-        found.append(opening[1])
+    title = (title or "").lower()
+    found = [name for name in (_in_header(text, title), _in_opening(text)) if name.lower() not in title]
     before, after = AROUND_CUE
+    covered: dict[re.Pattern[str], int] = {}
     for cue, start, end in _CUES.find_matches_as_indexes(
         f" {text.replace('İ', 'I').lower()}", overlapping=True
     ):
         pattern, name_in = _RULE_OF[cue]
-        found += [name_in(match) for match in pattern.finditer(text, max(start - before, 0), end + after)]
+        if end > covered.get(pattern, 0):
+            covered[pattern] = end + after
+            found += map(name_in, pattern.finditer(text, max(start - before, 0), end + 2 * after))
     return found
 
 
@@ -112,14 +118,25 @@ def _in_header(text: str, title: str) -> str:
     return ""
 
 
+def _in_opening(text: str) -> str:
+    """The name in "Jane Doe builds ...", or in a header that has lost its line break: "Jane Doe Data Engineer"."""
+    found = _OPENING.match(text)
+    if not found:
+        return ""
+    words = found[1].split()
+    name = list(takewhile(lambda word: not _rules_out(word), words))
+    rest = " ".join(words[len(name) :])
+    set_apart = title_like(rest) or rest.lower() in _HEADINGS if rest else found[2]
+    return " ".join(name) if len(name) > 1 and set_apart and _could_be_name(" ".join(name)) else ""
+
+
 def _labelled(match: re.Match[str]) -> str:
     return match[1] if match[1].istitle() or _could_be_name(match[1]) else ""
 
 
 def _leading(match: re.Match[str]) -> str:
     """The words of the last group, up to the first that no name would hold."""
-    words = match[match.lastindex or 1].split()
-    return " ".join(words[: next((at for at, word in enumerate(words) if _rules_out(word)), len(words))])
+    return " ".join(takewhile(lambda word: not _rules_out(word), match[match.lastindex or 1].split()))
 
 
 def _addressed(match: re.Match[str]) -> str:
@@ -190,7 +207,8 @@ _RULES: list[tuple[re.Pattern[str], Callable[[re.Match[str]], str], str]] = [
     (
         _DESCRIBED,
         _described,
-        " is a| was a|, a |, an | ist | war | es |works as|arbeitet als|trabaja como|是| has | brings | hat | tiene |有",
+        " is a| was a|, a |, an | ist | war | es |works as|arbeitet als|trabaja como"
+        "|是| has | brings | hat | tiene |有",
     ),
 ]
 _RULE_OF = [(pattern, name_in) for pattern, name_in, cues in _RULES for _ in cues.split("|")]

@@ -114,6 +114,20 @@ def with_parts(skills: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(whole + [part for skill in whole if skill in parts for part in parts[skill]]))
 
 
+def spellings(skill: str) -> list[str]:
+    """The terms of each alias of a built-in skill, and of the skills that are forms of it."""
+    return _spellings().get(skill, [])
+
+
+@cache
+def _spellings() -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for key, alias in _built_in().items():
+        for skill in with_parts([alias.skill]):
+            found.setdefault(skill, []).append(key)
+    return found
+
+
 @cache
 def skill_terms() -> frozenset[str]:
     """Every term of every built-in skill."""

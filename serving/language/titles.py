@@ -14,8 +14,11 @@ LONGEST_TITLE_WORDS = 9
 ROLES = frozenset(terms(word)[-1] for word in listed("roles"))
 """Terms that name a person by their work."""
 _ROLE_ENDING = re.compile(r"\w{3}(?:ologist|ician|therapist|ologe|ologo|iker)$|.[师员]$")
-SEGMENTS = re.compile(r"[|•·\t;，｜]|\s[-–—]\s|\s{3,}")
-_SENTENCE = re.compile(r"\b(?:i|we|you|is|are|am|with|who|ist|bin|mit|soy|con|year|jahre|ano)\b")
+SEGMENTS = re.compile(r"[|•·\t;，｜]|\s?:\s|\s[-–—]\s|\s{3,}")
+_SENTENCE = re.compile(
+    r"^i |\b(?:we|you|is|are|am|with|who|their|our|ist|bin|mit|soy|con|year|jahre|ano)\b| (?:and|the|of|to)$"
+)
+_NO_PERSON = re.compile(r"(?:sql|windows|web|exchange|linux) server|device driver")
 
 # The first that fits decides, so an intern to the director is an intern.
 _MARKS: list[tuple[Seniority | None, str]] = [
@@ -43,13 +46,17 @@ def is_role(term: str) -> bool:
     return term in ROLES or _ROLE_ENDING.search(term) is not None
 
 
+def names_role(words: list[str]) -> bool:
+    return any(map(is_role, _NO_PERSON.sub("", " ".join(words)).split()))
+
+
 def title_like(line: str) -> bool:
     """Whether a line could be a job title and nothing else."""
     if len(line) > 100:
         return False
     words = terms(line)
     limit = LONGEST_TITLE_WORDS if line.isascii() else LONGEST_TITLE_WORDS + 3
-    return len(words) <= limit and any(map(is_role, words)) and not _SENTENCE.search(" ".join(words))
+    return len(words) <= limit and names_role(words) and not _SENTENCE.search(" ".join(words))
 
 
 def heading_title(text: str) -> str | None:

@@ -35,8 +35,9 @@ _PLURAL = re.compile(
     r"|(?:(?<=..ung)|(?<=..bank)|(?<=....ist)|(?<=....[ae]nt))en$|(?<=..eur)e$|(?<=...)(?<![siu])s$"
 )
 _NOT_PLURAL = listed("not_plural")
-_HEADS = listed("compound_heads")
-_COMPOUND = re.compile(f"(.{{3,}}?)({'|'.join(sorted(_HEADS))})")
+COMPOUND_HEADS = listed("compound_heads")
+_COMPOUND = re.compile(f"(.{{3,}}?)({'|'.join(sorted(COMPOUND_HEADS))})")
+_HEAD_ENDINGS = tuple(COMPOUND_HEADS)
 _WHOLE = frozenset(["psychoanalyst", "begleiter", "mitarbeiter", "bearbeiter", "verarbeitung", "anleitung"])
 _STEMMERS = threading.local()
 
@@ -77,7 +78,7 @@ def stems(words: list[str]) -> list[str]:
 def split_prefix(prefix: str) -> str | None:
     """ "softwareentw" as "software entw", where the letters may end inside the last part of a compound."""
     for cut in range(3, len(prefix) - 2):
-        if any(head.startswith(prefix[cut:]) for head in _HEADS):
+        if any(head.startswith(prefix[cut:]) for head in COMPOUND_HEADS):
             return f"{' '.join(_parts(prefix[:cut]))} {prefix[cut:]}"
     return None
 
@@ -107,9 +108,12 @@ def _chunk(chunk: str) -> str:
 
 def _parts(word: str) -> list[str]:
     if word not in _NOT_PLURAL:
-        word = _TYPED_UMLAUT.sub(lambda found: found[0][0], word)
-        word = _PLURAL.sub(lambda found: "y" if found[0] == "ies" else "", word)
-    compound = None if word in _WHOLE or word in _HEADS else _COMPOUND.fullmatch(word)
+        if "ue" in word or "ae" in word:
+            word = _TYPED_UMLAUT.sub(lambda found: found[0][0], word)
+        if word.endswith(("s", "en", "eure")):
+            word = _PLURAL.sub(lambda found: "y" if found[0] == "ies" else "", word)
+    divisible = word.endswith(_HEAD_ENDINGS) and word not in _WHOLE and word not in COMPOUND_HEADS
+    compound = _COMPOUND.fullmatch(word) if divisible else None
     return [*_parts(compound[1]), compound[2]] if compound else [word]
 
 

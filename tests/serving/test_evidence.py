@@ -23,6 +23,7 @@ def test_the_title_the_skills_and_the_summary_show_their_matches():
     [
         ("java -python", "JavaScript, Python and (Java).", ["Java"]),
         ("C++", "🙂 C, C# and C++.", ["C++"]),
+        ("excel", "Microsoft Excel and Microsoft Outlook", ["Microsoft Excel"]),
         ("devel*", "A developer", ["developer"]),
         ("Entwickler", "Als Softwareentwicklerin tätig", ["Softwareentwicklerin"]),
         ("机器学习", "多年工作，" * 100 + "熟悉机器学习算法", ["机器学习"]),
@@ -32,7 +33,7 @@ def test_the_title_the_skills_and_the_summary_show_their_matches():
             ["welding", "forklifts"],
         ),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_spans_cover_exactly_what_matched(text, summary, marked):
     assert marks(text, summary=summary) == {"summary": marked}

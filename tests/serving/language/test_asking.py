@@ -46,6 +46,19 @@ def test_the_search_box_is_read_the_same_way():
     assert wanted.skills == ["Go", "Kubernetes"]
 
 
+@pytest.mark.parametrize(
+    ("text", "title"),
+    [
+        ("senior data engineer kafka spark", "senior data engineer"),
+        ("Senior Entwickler Java", "Senior Entwickler Java"),
+        ("regional head of sales", "regional head of sales"),
+        ("kubernetes, SQL Server", None),
+    ],
+)
+def test_the_title_is_told_from_the_skills_beside_it(text, title):
+    assert preferences(text).title == title
+
+
 def test_words_beside_a_job_refine_it_and_a_role_replaces_its_title():
     assert preferences("kafka", "Data Engineer").title == "Data Engineer"
     assert preferences("kafka", "Data Engineer").skills == ["Kafka"]

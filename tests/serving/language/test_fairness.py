@@ -15,6 +15,8 @@ WESTERN = [
     "{full}\nData Engineer\n{work}",
     "{upper}\n{mail} | {phone} | linkedin.com/in/{handle}\n\nData Engineer\n{work}",
     "Curriculum Vitae\n{full}\n{work} {first} led a team of five.",
+    "{full} Data Engineer {mail} {work}",
+    "{full}. {work}",
     "{full} - Data Engineer\n{work}",
     "{full}, Data Engineer\n{work}",
     "{last}, {first}\nData Engineer\n{work}",
@@ -151,6 +153,7 @@ def test_a_name_that_is_a_word_goes_and_the_word_stays(first, last, name_field):
 @pytest.mark.parametrize(
     "text",
     [
+        "Compassionate Bilingual Caregiver\nNights.",
         "Line Cook\nTen years on the grill.",
         "Sr. Data Engineer\nMs Excel and MS Word.",
         "Machine Learning\nPython is a language that I teach.",
