@@ -78,7 +78,7 @@ class Publisher:
             return self._producer
 
     async def _drop(self, producer: AIOKafkaProducer | None) -> None:
-        if producer is not None and producer is self._producer:
+        if producer is self._producer and producer is not None:
             self._producer = None
             with suppress(KafkaError, TimeoutError):
                 await asyncio.wait_for(producer.stop(), 1)

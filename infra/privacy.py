@@ -11,7 +11,7 @@ from typing import Any
 
 from pydantic import BaseModel, Field, ValidationError
 
-from talentloop.infra import kafka
+from talentloop.infra import kafka, search_index
 from talentloop.infra.aiokafka import Publisher
 from talentloop.infra.dead_letters import DeadLetters
 from talentloop.infra.opensearch import dumps
@@ -89,6 +89,10 @@ async def erase(stores: Stores, settings: Settings, candidate_id: str, wait: flo
     async with Publisher(settings) as publisher:
         await publisher.publish([(settings.topics.candidates, person, encode(event))])
     done = await asyncio.to_thread(_processed, settings, wait)
+    # Its offset is committed also if it became a dead letter.
+    done = done and any(now.erased for now in (await stores.profiles.get([person])).values())
+    if done:
+        await search_index.refresh(stores.profiles.client, settings)
     return Receipt(
         candidate_id=person,
         event_id=event.id,

@@ -73,7 +73,7 @@ class Outcomes:
     """Both reads raise `Unavailable` while Redis is away, or wiped and not yet rebuilt."""
 
     def __init__(self, redis: Redis, settings: Settings) -> None:
-        self._redis = redis
+        self._redis: Any = redis
         self._keys = Keys.of(settings)
         self._titles = _Titles()
         self._hires = _Hires(None, 0, [], np.zeros(0, np.intp), np.zeros(0, ENTRY))
@@ -124,7 +124,7 @@ class Outcomes:
         hires = self._hires
         # A long list may lag a second for each 10,000 people, so that reading it never dominates.
         if hires.version != version and time.monotonic() > hires.read_at + len(hires.people) // 10_000:
-            found: Any = await self._redis.hgetall(self._keys.hires)
+            found = await self._redis.hgetall(self._keys.hires)
             people = sorted(found)
             unpacked = _unpack([found[person] for person in people])
             self._hires = _Hires(version, time.monotonic(), [p.decode() for p in people], *unpacked)
@@ -135,14 +135,14 @@ class Outcomes:
         distinct, back = np.unique(contexts, return_inverse=True)
         keys = distinct.tolist()
         if unknown := [key for key in keys if key not in titles.contexts]:
-            found: Any = await self._redis.hmget(
+            found = await self._redis.hmget(
                 self._keys.titles, [key.to_bytes(8, "little").hex() for key in unknown]
             )
             await titles.add({key: text.decode() for key, text in zip(unknown, found, strict=True) if text})
         rows, again = np.unique([titles.contexts.get(key, 0) for key in keys], return_inverse=True)
         cosines = titles.vectors[rows.astype(np.intp)] @ title_vector
-        weights: Column = np.clip((cosines - UNRELATED) / (1 - UNRELATED), 0, 1)[again][back]
-        return weights
+        weights = np.clip((cosines - UNRELATED) / (1 - UNRELATED), 0, 1)
+        return np.asarray(weights[again][back], np.float32)
 
 
 class _Hires(NamedTuple):

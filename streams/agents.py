@@ -2,9 +2,9 @@
 
 import asyncio
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from functools import partial
-from typing import Any
 
 from kafka import TopicPartition
 
@@ -16,6 +16,7 @@ from talentloop.infra.stores.acts import Act
 from talentloop.infra.stores.decisions import people
 from talentloop.infra.stores.person import Place
 from talentloop.schemas.decision import Decision
+from talentloop.schemas.errors import InvalidInput
 from talentloop.schemas.events import (
     CandidateErased,
     CandidateEvent,
@@ -98,7 +99,7 @@ class Agents:
         await privacy.unlink(self._stores, erased, departures)
         return erased
 
-    def _read_again(self, places: Iterable[Place]) -> list[tuple[Any, Place]]:
+    def _read_again(self, places: Iterable[Place]) -> list[tuple[CandidateEvent, Place]]:
         """Those that Kafka still has."""
         found = []
         for place in places:
@@ -106,5 +107,7 @@ class Agents:
             for record in kafka.read(
                 self._settings, {TopicPartition(topic, partition): range(offset, offset + 1)}
             ):
-                found.append((decode(self._settings.topics, topic, record.value), place))
-        return found
+                # If the topic was made anew, anything may be there.
+                with suppress(InvalidInput):
+                    found.append((decode(self._settings.topics, topic, record.value), place))
+        return [(event, place) for event, place in found if isinstance(event, CandidateEvent)]

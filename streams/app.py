@@ -4,6 +4,7 @@ import asyncio
 import gc
 import logging
 import signal
+import sys
 import tempfile
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import AsyncExitStack, suppress
@@ -34,8 +35,11 @@ EXPIRY_SECONDS = 3600
 def run(settings: Settings) -> None:
     """Blocks until SIGTERM. Raises if the worker must stop, for its supervisor to start another."""
     logs.configure()
-    # Their timers warn whenever a batch keeps the loop busy.
-    logging.getLogger("mode").setLevel(logging.ERROR)
+    # These narrate Faust's start, and warn whenever a batch keeps the process busy.
+    for name in ("mode", "kafka.net.selector", App.__module__):
+        logging.getLogger(name).setLevel(logging.ERROR)
+    # While a thread encodes, each read from a socket waits this long for its turn.
+    sys.setswitchinterval(0.001)
     if settings.streams.metrics_port:
         start_http_server(settings.streams.metrics_port, settings.streams.metrics_host)
     uvloop.run(_until_signalled(settings))
@@ -83,8 +87,8 @@ async def consume(
     """Feed the runners from Kafka until cancelled, or until any part fails."""
     with tempfile.TemporaryDirectory(prefix="talentloop-streams-") as datadir:
         app = App(settings, runners, Path(datadir))
-        parts = [partial(_run_faust, app), partial(watch, app, settings), *(r.run for r in runners.values())]
-        tasks = [asyncio.ensure_future(part()) for part in (*parts, *chores)]
+        parts = [_run_faust(app), watch(app, settings), *(runner.run() for runner in runners.values())]
+        tasks = [asyncio.ensure_future(part) for part in (*parts, *(chore() for chore in chores))]
         try:
             ended, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
             ended.pop().result()

@@ -136,9 +136,8 @@ class Claims:
         with redis_.reaching():
             batch = self._redis.pipeline(transaction=False)
             for title in titles:
-                batch.incr(f"{self._key(title)}:failures").expire(
-                    f"{self._key(title)}:failures", 2 * LONGEST_RETRY_S
-                )
+                batch.incr(count := f"{self._key(title)}:failures")
+                batch.expire(count, 2 * LONGEST_RETRY_S)
             for title, failures in zip(titles, (await batch.execute())[::2], strict=True):
                 batch.set(self._key(title), 1, ex=min(2 ** min(failures, 20), LONGEST_RETRY_S))
             await batch.execute()

@@ -20,6 +20,8 @@ from talentloop.streams.runner import Chunk, Runner
 
 SESSION_SECONDS = 8
 """How long a killed worker's partitions wait for another."""
+GATHER_SECONDS = 0.08
+"""Lets a trickle gather, since writing one event costs nearly as much as writing twenty."""
 
 
 class _Thread(driver.AIOKafkaConsumerThread):  # type: ignore[misc]
@@ -44,6 +46,8 @@ class _Thread(driver.AIOKafkaConsumerThread):  # type: ignore[misc]
 
 
 class _Consumer(driver.Consumer):  # type: ignore[misc]
+    _trickling = False
+
     def _new_consumer_thread(self) -> _Thread:
         return _Thread(self, loop=self.loop, beacon=self.beacon)
 
@@ -56,7 +60,10 @@ class _Consumer(driver.Consumer):  # type: ignore[misc]
         if not wanted:
             await asyncio.sleep(0.02)
             return {}
+        if self._trickling:
+            await asyncio.sleep(GATHER_SECONDS)
         fetched = await super()._getmany(wanted, timeout if wanted == active_partitions else 0.02)
+        self._trickling = 0 < sum(map(len, fetched.values())) < self.app.settings.streams.batch / 10
         return {tp: [replace(records[-1], value=records)] for tp, records in fetched.items() if records}
 
     def _filter_committable_offsets(self, tps: Iterable[TP]) -> dict[TP, int]:

@@ -16,12 +16,11 @@ _UNKNOWN = struct.pack("<f", float("nan"))
 
 class Decisions(Log):
     name = "decisions"
-    fields = {"at": DATE, "search_id": KEYWORD, "job_id": KEYWORD, "people": KEYWORD}
+    fields = {"at": DATE, "search_id": KEYWORD, "job_id": KEYWORD, "people": KEYWORD, "examples": KEYWORD}
 
     async def add(self, decisions: Iterable[Decision]) -> None:
         """A search that is answered twice alike is stored once."""
-        keyed = [(digest(d.search_id, d.offset, d.model, d.query.job_id, d.query.text), d) for d in decisions]
-        await self.append((key, _document(decision)) for key, decision in keyed)
+        await self.append((_key(decision), _document(decision)) for decision in decisions)
 
     async def scan(
         self, since: datetime | None = None, until: datetime | None = None
@@ -44,16 +43,27 @@ class Decisions(Log):
     async def unlink(self, aliases: Mapping[str, str], departures: Departures) -> None:
         """Put an alias in place of each of these people, where an erasure covers the page."""
 
+        def due(page: Decision, named: Iterable[str]) -> dict[str, str]:
+            return {p: aliases[p] for p in named if p in aliases and departures.erased(p, page.at)}
+
         def change(_: str, old: Json | None) -> Json | None:
             if old is None:
                 return None
             page = _decision(old)
-            due = {p: aliases[p] for p in old["people"] if p in aliases and departures.erased(p, page.at)}
-            return _document(without(page, due)) if due else None
+            if page.search_id in by_example:
+                page.wanted, page.query.preferences = "", None
+            return _document(without(page, due(page, old["people"])))
 
         await self.refresh()
-        hits = await opensearch.find(self.client, self.index, {"people": aliases}, _source=False)
-        for some in opensearch.chunks([hit["_id"] for hit in hits], 200):
+        examples = await opensearch.find(self.client, self.index, {"examples": aliases})
+        first_pages = [_decision(hit["_source"]) for hit in examples]
+        # Later pages of such a search repeat what was read from the person, without naming them.
+        by_example = {page.search_id for page in first_pages if due(page, page.query.like or ())}
+        terms = {"search_id": by_example, "people": aliases}
+        keys = {hit["_id"] for hit in await opensearch.find(self.client, self.index, terms, _source=False)}
+        # Those that name the example go last, so that a retry still finds the others.
+        last = {hit["_id"] for hit in examples}
+        for some in (*opensearch.chunks([*keys - last], 200), *opensearch.chunks([*last], 200)):
             await self.update(some, change)
 
 
@@ -86,12 +96,21 @@ def _id_lists(decision: Decision) -> list[list[str]]:
     return [ids for ids in lists if ids]
 
 
+def _key(decision: Decision) -> str:
+    """Leaves out people's ids, which could be guessed from it after their erasure."""
+    query = decision.query.model_dump_json(
+        exclude={"like": True, "filters": {"candidate_ids", "exclude_ids"}}
+    )
+    return digest(decision.search_id, decision.offset, decision.model, query)
+
+
 def _document(decision: Decision) -> Json:
     return {
         "at": decision.at.isoformat(),
         "search_id": decision.search_id,
         "job_id": decision.query.job_id,
         "people": sorted(people(decision)),
+        "examples": decision.query.like,
         "record": decision.model_dump_json(),
     }
 

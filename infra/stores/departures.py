@@ -12,7 +12,7 @@ UNLINKED = "erased:"
 
 
 def is_unlinked(candidate_id: str) -> bool:
-    return candidate_id.startswith(UNLINKED)
+    return candidate_id.startswith(UNLINKED) and len(candidate_id) == len(UNLINKED) + 32
 
 
 def unlinked_id() -> str:

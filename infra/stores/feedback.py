@@ -49,7 +49,7 @@ class FeedbackLog(Log):
         """Put an alias in place of each of these people, where an erasure covers the act."""
 
         def change(key: str, old: Json | None) -> Json | None:
-            person = old and old["candidate_id"]
+            person = old["candidate_id"] if old else ""
             if not old or person not in aliases or not departures.erased(person, _at(old)):
                 return None
             # A sender's event id may spell out the person's.

@@ -17,7 +17,7 @@ class StoredJob(NamedTuple):
 
 def fold(document: Json | None, events: Iterable[JobEvent]) -> Json:
     """The same document for the same events, in any order and however often each comes."""
-    state = dict(document or {"upserted": [], "closed": [], "job": None})
+    state: Json = dict(document or {"upserted": [], "closed": [], "job": None})
     for event in events:
         if not isinstance(event, JobUpserted):
             state["closed"] = max(state["closed"], list(stamp(event, 1)))

@@ -123,3 +123,10 @@ async def test_a_replay_sends_what_can_succeed_once_and_nothing_on_an_erased_per
     assert (await letters.replay()).sent == []
     with pytest.raises(NotFound):
         await letters.replay(["unknown"])
+
+
+async def test_later_pages_of_a_search_by_example_lose_what_was_read_from_the_example(world):
+    first = world.page("s", ["b"], like=["a"], wanted="Glassblower")
+    second = world.page("s", ["c"], wanted="Glassblower").model_copy(update={"offset": 1})
+    await world.handle(first, second, first, world.event("candidate.erased", candidate_id="a"))
+    assert [page.wanted async for page in world.stores.decisions.scan()] == ["", ""]
