@@ -2,12 +2,12 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 from talentloop.schemas.errors import InvalidInput
 
-# Where several columns fit a field that holds one value, the first name here that has a value wins.
+# Where several columns fit a field that holds one value, the first name here wins.
 # "Job", "Position applied for" and their like are absent: they name the vacancy, not the person.
 _NAMES = {
     "id": "candidate id|applicant id|person id|contact id|profile id|candidate number|candidate no|candidate ref"
@@ -36,7 +36,8 @@ _NAMES = {
     "|extracto|currículum|formación|educación|estudios|简介|个人简介|摘要|自我评价|个人优势"
     "|简历|简历内容|教育经历|学历|专业|证书",
     "experience": "experience|work experience|work history|employment history|professional experience"
-    "|berufserfahrung|erfahrung|werdegang|experiencia|experiencia laboral|experiencia profesional|工作经验|工作经历|经验",
+    "|berufserfahrung|erfahrung|werdegang|experiencia|experiencia laboral|experiencia profesional"
+    "|工作经验|工作经历|经验",
     "skills": "skills|skill|skill set|key skills|primary skills|secondary skills|technical skills|top skills"
     "|competencies|technologies|keywords|kenntnisse|fähigkeiten|kompetenzen|fachkenntnisse|it kenntnisse"
     "|qualifikationen|habilidades|competencias|aptitudes|conocimientos|技能|专业技能|技能标签|技能特长",
@@ -70,6 +71,8 @@ _NAMES = {
     "tags": "tags|labels|schlagwörter|etiquetas|标签",
 }
 FIELDS = (*_NAMES, "attributes", "skip")
+LISTS = ("skills", "languages", "work_authorization", "clearances", "tags")
+JOINED = ("summary", "experience", "attributes")
 OTHERS = "*"
 _NUMBERED = re.compile(r"(skill|language|sprache|idioma|habilidad|技能|语言)s?\d{1,3}")
 
@@ -106,3 +109,14 @@ class Columns:
             return ("skills" if numbered[1] in ("skill", "habilidad", "技能") else "languages"), 99
         # "Skills (comma separated)"
         return _KNOWN.get(key(name)) or _KNOWN.get(key(re.sub(r"[(（\[].*", "", name[:200])))
+
+    def assign(self, names: Sequence[str]) -> list[str | None]:
+        """The field of each column. Beside "Current title", "Position" is the vacancy, so the best fit alone counts."""
+        fits = [self.field(name) for name in names]
+        ranked = sorted(((fit[1], at, fit[0]) for at, fit in enumerate(fits) if fit), reverse=True)
+        best = {field: at for _, at, field in ranked}
+        fields = [
+            fit[0] if fit and (fit[0] in (*LISTS, *JOINED, "skip") or best[fit[0]] == at) else None
+            for at, fit in enumerate(fits)
+        ]
+        return [field or (self.others if name else None) for field, name in zip(fields, names, strict=True)]

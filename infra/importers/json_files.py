@@ -32,7 +32,7 @@ def read_lines(source: Source) -> Iterator[Row]:
             if line is None:
                 raise too_long()
             if line := line.strip().removesuffix(","):
-                yield Row(f"line {number}", records.read(_parsed(line)))
+                yield Row(f"line {number}", records.read(_parsed(line)), len(line))
         except InvalidInput as error:
             yield Row(f"line {number}", error)
 
@@ -56,7 +56,7 @@ def read_document(source: Source) -> Iterator[Row]:
                 )
                 try:
                     decoded(raw if listed is None else json.dumps(one, ensure_ascii=False))
-                    yield Row(place, records.read(one, alone=not number))
+                    yield Row(place, records.read(one, alone=not number), len(raw))
                 except InvalidInput as error:
                     yield Row(place, error)
 

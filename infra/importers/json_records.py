@@ -7,7 +7,7 @@ from typing import Any
 
 from talentloop.infra.importers import jsonresume, values
 from talentloop.infra.importers.columns import Columns, key
-from talentloop.infra.importers.fields import Fields
+from talentloop.infra.importers.fields import DATES, Fields
 from talentloop.infra.importers.naming import file_id
 from talentloop.infra.importers.source import Record, Source
 from talentloop.infra.importers.tables import nested
@@ -38,27 +38,28 @@ class Records:
             raise InvalidInput(
                 'is not an object. Expected a candidate, such as {"id": "c1", "title": "Nurse"}'
             )
-        if self._source.options.mapping or not _OWN.issuperset(value):
-            if "basics" in value:
-                value = jsonresume.record(value, self._source, file_id(self._source) if alone else None)
-            elif "at" in value and "type" in value:
+        record: Record = value
+        if self._source.options.mapping or not _OWN.issuperset(record):
+            if "basics" in record:
+                record = jsonresume.record(record, self._source, file_id(self._source) if alone else None)
+            elif "at" in record and "type" in record:
                 raise InvalidInput("is an event. Give the candidate object alone, or send it to /v1/events")
             else:
-                value = self._mapped(value)
-        self._type(value, _TYPED, "")
-        if isinstance(value.get("id"), float) and value["id"].is_integer() and value["id"] < 2**53:
-            value["id"] = int(value["id"])
-        if isinstance(place := value.get("location"), str):
-            value["location"] = None if place.strip() in values.BLANKS else {"city": place}
+                record = self._mapped(record)
+        self._type(record, _TYPED, "")
+        if isinstance(record.get("id"), float) and record["id"].is_integer() and record["id"] < 2**53:
+            record["id"] = int(record["id"])
+        if isinstance(place := record.get("location"), str):
+            record["location"] = None if place.strip() in values.BLANKS else {"city": place}
         elif isinstance(place, dict):
-            value["location"] = self._own(place, _PLACE, "location.")
-            self._type(value["location"], ("lat", "lon", "remote"), "location.")
-        if isinstance(jobs := value.get("experience"), list):
+            record["location"] = self._own(place, _PLACE, "location.")
+            self._type(record["location"], ("lat", "lon", "remote"), "location.")
+        if isinstance(jobs := record.get("experience"), list):
             for number, job in enumerate(jobs):
                 if isinstance(job, dict):
                     jobs[number] = self._own(job, _JOB, "experience.")
                     self._type(jobs[number], ("start", "end"), f"experience.{number}.")
-        return value
+        return record
 
     def _dates(self) -> Iterator[str]:
         return (text for line in self._source.lines() for text in _DATE_LIKE.findall(line or ""))
@@ -66,6 +67,8 @@ class Records:
     def _type(self, record: Record, fields: tuple[str, ...], path: str) -> None:
         for field in fields:
             value = record.get(field)
+            if field in DATES and type(value) in (int, float):  # 20240325 is a date, not a count of seconds
+                value = str(value).removesuffix(".0")
             if isinstance(value, str):
                 text = value.strip()
                 record[field] = (

@@ -17,8 +17,8 @@ DOCUMENT_MARKUP_BYTES = 20_000_000
 """A Word file's XML, or the drawing instructions of a PDF's pages."""
 DOCUMENT_PAGES = 200
 DOCUMENT_SECONDS = 60
-PACKING_RATIO = 200
-"""For an archive that unpacks to over 10 MB. Office files stay under about 50."""
+PACKING_RATIO = 100
+"""For an archive that unpacks to over 10 MB."""
 LISTED = 1_000
 """Problems, and things left out, in a report. Each problem is still told as it is found."""
 

@@ -66,7 +66,7 @@ class Reading:
         owners: dict[str, Path] = {}
         for source, rows in _with_rows(self._sources()):
             prefix, number = _event_prefix(source.path), -1
-            for number, (place, record) in enumerate(rows):
+            for number, (place, record, characters) in enumerate(rows):
                 try:
                     if isinstance(record, InvalidInput):
                         raise record
@@ -75,6 +75,8 @@ class Reading:
                             raise InvalidInput(f"would get the same id as {owner}. Rename or remove one")
                         record |= self.heading(record["summary"])
                     event = self._event(f"{prefix}-{number:010d}", record, source)
+                    if characters > EVENT_BYTES // 20:
+                        limits.check(len(encode(event)), EVENT_BYTES, "bytes", "Shorten its texts")
                 except InvalidInput as error:
                     self._refuse(source.path, place, str(error))
                 else:
@@ -121,7 +123,6 @@ class Reading:
             raise InvalidInput(
                 "; ".join(f"updated_{c}" if c.startswith("at:") else c for c in causes)
             ) from None
-        limits.check(len(encode(event)), EVENT_BYTES, "bytes", "Shorten its texts")
         return event
 
     def _refuse(self, path: Path, place: str, cause: str) -> None:

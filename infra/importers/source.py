@@ -35,6 +35,8 @@ class Row(NamedTuple):
     place: str
     """Where in the file, such as "line 7". Empty for a file that is one person."""
     record: Record | InvalidInput
+    characters: int = limits.ROW_CHARACTERS
+    """No fewer than it has in the file. A short row needs no check against the size of an event."""
 
 
 class Source(NamedTuple):

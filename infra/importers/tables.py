@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from pydantic_core import from_json
 
 from talentloop.infra.importers import limits, values
-from talentloop.infra.importers.columns import Columns, key
+from talentloop.infra.importers.columns import JOINED, LISTS, Columns, key
 from talentloop.infra.importers.fields import DATES, Fields
 from talentloop.infra.importers.source import Record, Row, Source, decoded
 from talentloop.schemas.errors import InvalidInput
@@ -16,7 +16,6 @@ from talentloop.schemas.errors import InvalidInput
 Cells = tuple[int, list[str] | InvalidInput]
 """A row's number, and its cells or why they cannot be read."""
 
-_LISTS = ("skills", "languages", "work_authorization", "clearances", "tags")
 _PLACE = ("city", "region", "country", "lat", "lon", "remote")
 _NAMES = ("name", "first_name", "last_name")
 _TOTAL = re.compile(
@@ -36,8 +35,8 @@ class Header(NamedTuple):
         return not self.fields.isdisjoint(("id", "email"))
 
     @property
-    def fit(self) -> tuple[bool, int]:
-        return self.identifies and len(self.fields) > 1, len(self.fields)
+    def fit(self) -> tuple[bool, int, bool]:
+        return self.identifies and len(self.fields) > 1, len(self.fields), self.identifies
 
 
 def find_header(top: Iterable[Cells], columns: Columns) -> Header:
@@ -71,17 +70,10 @@ class Table:
         limits.check(len(header.names), limits.COLUMNS, "columns", "Export fewer")
         self._source, self._names, self._rows, self._unit = source, header.names, rows, unit
         self._fields = Fields(source, self._dates)
-        columns = Columns(source.options.mapping)
-        fits = [columns.field(name) or (name and columns.others, 0) for name in header.names]
-        if any(field == "id" and rank < 0 for field, rank in fits):
-            fits = [(None, 0) if field == "id" and rank >= 0 else (field, rank) for field, rank in fits]
-        order = sorted(range(len(fits)), key=lambda at: (0 if fits[at][0] == "summary" else fits[at][1], at))
-        # Ids from two columns would mix two numberings.
-        spare_ids = [at for at in order if fits[at][0] == "id"][1:]
-        self._unused = {at for at, (field, _) in enumerate(fits) if not field or at in spare_ids}
-        self._plan = [
-            (at, field) for at in order if (field := fits[at][0]) and field != "skip" and at not in spare_ids
-        ]
+        fields = Columns(source.options.mapping).assign(header.names)
+        self._unused = {at for at, field in enumerate(fields) if field is None}
+        self._plan = [(at, field) for at, field in enumerate(fields) if field and field != "skip"]
+        self._names_size = sum(map(len, header.names))
         self._has_ids = "id" in header.fields
 
     def __iter__(self) -> Iterator[Row]:
@@ -95,7 +87,7 @@ class Table:
                 self._source.leave_out(f'{self._source.name}, {place}: "{next(filter(None, cells))[:40]}"')
             else:
                 try:
-                    yield Row(place, self._record(cells))
+                    yield Row(place, self._record(cells), self._names_size + sum(map(len, cells)))
                 except InvalidInput as error:
                     yield Row(place, error)
 
@@ -134,11 +126,11 @@ class Table:
             text = cells[at]
             if text in values.BLANKS and not (text and _is_meant(field, text)):
                 continue
-            if field in ("summary", "experience", "attributes"):
+            if field in JOINED:
                 self._add(flat, field, text, self._names[at])
-            elif field in _LISTS:
+            elif field in LISTS:
                 flat[field] = flat.get(field, []) + self._fields.read(field, text, self._names[at])
-            elif field in flat or (field == "title" and _SALUTATION.fullmatch(text)):
+            elif field == "title" and _SALUTATION.fullmatch(text):
                 self._leave_out(at)
             else:
                 flat[field] = self._fields.read(field, text, self._names[at]) if field in readers else text

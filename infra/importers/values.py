@@ -145,5 +145,6 @@ def moment(text: str, order: Order | None) -> datetime:
     return read_moment(text, order)
 
 
+@lru_cache(20_000)
 def day(text: str, order: Order | None) -> date | None:
     return moment(text, order).date() if len(text) == 5 and text.isdigit() else read_month(text, order)

@@ -19,7 +19,7 @@ router = APIRouter(tags=["webhooks"])
 BODIES = (ubi.UbiEvents,)
 GREENHOUSE_BYTES = 4_000_000
 REMEMBERED = timedelta(days=2)
-"""Greenhouse gives up on a delivery within a day."""
+"""How long a message is known again if it is delivered once more."""
 
 
 class UbiAccepted(Accepted):

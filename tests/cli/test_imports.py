@@ -38,7 +38,9 @@ def test_people_are_searchable_when_it_returns_and_an_edit_replaces_them(deploym
 
 
 def test_a_dry_run_needs_no_service_and_tells_names_and_titles(tmp_path):
-    (tmp_path / "a.txt").write_text("Ana Ruiz\nSenior Data Engineer\n\nBuilds pipelines.")
+    (tmp_path / "a.txt").write_text(
+        "Ana Ruiz\n12 Main St\n555 0100\nPosition: Senior Data Engineer\n\nBuilds pipelines."
+    )
     (tmp_path / "b.txt").write_text("SOUS CHEF\nWork Experience\nCooked.")
     done = command(tmp_path / "home", tmp_path, "--dry-run", "--json")
     people = [(person.get("name"), person["title"]) for person in json.loads(done.stdout)["candidates"]]

@@ -1,5 +1,7 @@
 """`talentloop import`."""
 
+import gc
+import re
 import sys
 import time
 from collections.abc import Iterable, Iterator
@@ -65,6 +67,9 @@ def import_(
     else:
         from talentloop.infra.importers.sending import send
 
+        # Rows in flight set off collections that find nothing, and that cost a fifth of the time.
+        gc.freeze()
+        gc.set_threshold(50_000)
         try:
             send(settings_of(context), status.counting(reading), status.searchable, wait)
         finally:
@@ -106,7 +111,12 @@ def heading_fields(text: str) -> dict[str, str]:
     from talentloop.serving.language.naming import stated_names
     from talentloop.serving.language.titles import heading_title
 
-    title = heading_title(text)
+    # An address, a phone number or a label may stand before the title.
+    lines = text.split("\n", 6)
+    title = heading_title(text) or heading_title(
+        "\n".join(s for s in lines[:6] if not re.search(r"@|\d\d", s))
+    )
+    title = title and (heading_title(re.split("[:：]", title)[-1]) or title)
     name = next(filter(None, stated_names(text[:HEADING_CHARACTERS], title)), None)
     return {field: value for field, value in (("name", name), ("title", title)) if value}
 

@@ -101,6 +101,12 @@ def test_the_last_row_of_the_newest_file_wins_in_any_order_of_delivery(read):
     assert title(first + edited) == title(edited + first) == "Edited"
 
 
+@pytest.mark.parametrize("written", [20240325, 45376, 1711324800, 1711324800000.0, "25/03/2024"])
+def test_a_time_may_be_a_number(read, written):
+    (person,) = read("a.jsonl", json.dumps({"id": "a", "last_active": written})).people
+    assert person["last_active"] == "2024-03-25T00:00:00Z"
+
+
 def test_a_patch_names_only_the_fields_given(read):
     (event,) = read("a.csv", "id,title,skills\na,Cook,\n", patch=True).events
     assert (event.type, event.candidate.model_fields_set) == ("candidate.patched", {"id", "title"})
@@ -127,7 +133,7 @@ def test_memory_does_not_grow_with_the_file(tmp_path, name):
         tracemalloc.stop()
         return most
 
-    assert peak(300) * 1.5 > peak(3000)
+    assert peak(3000) - peak(300) < 1_000_000  # of over 5 MB more in the file
 
 
 def test_a_json_resume_becomes_a_candidate(read):

@@ -101,7 +101,7 @@ def test_unknown_columns_are_named_and_kept_only_as_attributes(read):
     assert found.left_out == {f'column "{name}"' for name in ("Ref", "Gender", "Desk", "Trade")}
     mapping = {"ref": "id", "Trade": "title", "Gender": "skip", "*": "attributes"}
     mapped = read("a.csv", content, mapping=mapping)
-    assert mapped.people == [{"id": "r1", "title": "Welder", "attributes": {"Desk": "North"}}]
+    assert mapped.people == [{"id": "r1", "title": "Welder", "attributes": {"id": "9", "Desk": "North"}}]
     with pytest.raises(InvalidInput, match="Choose from"):
         read("a.csv", content, mapping={"Trade": "trade"})
 
@@ -111,6 +111,11 @@ def test_without_an_id_column_the_email_gives_one_that_hides_it(read):
     assert first.ids == read("b.csv", "email,title\nana@example.com ,Nurse\n").ids
     assert "ana" not in first.ids[0]
     assert '--map "COLUMN=id"' in read("c.csv", "Name,Title\nAna,Nurse\n").problems[""]
+
+
+def test_the_vacancy_never_stands_in_for_a_missing_title(read):
+    found = read("a.csv", "Position,Current Title,ID,Candidate ID\nPilot,,70,7\n")
+    assert (found.people, found.left_out) == ([{"id": "7"}], {'column "Position"', 'column "ID"'})
 
 
 def test_words_that_mean_two_things_get_the_right_one(read):
