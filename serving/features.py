@@ -229,7 +229,7 @@ def shortlist_likeness(intent: Intent, pool: Pool) -> NDArray[Any]:
     others = np.array(pool.cards.ids)[:, None] != np.array(intent.liked_ids)
     compared = others.sum(axis=1)
     likeness = (pool.cards.profile_vectors @ intent.liked.T * others).sum(axis=1) / np.maximum(compared, 1)
-    return np.where(compared > 0, likeness, likeness.max(initial=0))
+    return np.asarray(np.where(compared > 0, likeness, likeness.max(initial=0)))
 
 
 @feature(monotone=+1, prior=0.3, missing=0.3, outcome=True)

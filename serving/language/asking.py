@@ -15,7 +15,7 @@ from talentloop.serving.language.personal import without_details
 from talentloop.serving.language.profile import Reading
 from talentloop.serving.language.skills import Vocabulary, built_in, canonical
 from talentloop.serving.language.titles import LEVELS, names_role, seniority
-from talentloop.serving.language.words import STOP_WORDS, marked, marked_short, terms, unpaused
+from talentloop.serving.language.words import STOP_WORDS, analysed, marked_short, terms, unpaused
 
 __all__ = ["Vocabulary", "plain", "preferences", "prose", "usual"]
 
@@ -54,8 +54,7 @@ def preferences(
         term.text if term.plain else f"{term.text}," for term in wanted if term.field != "company"
     )
     described = prose(description)
-    body = neutral(described)
-    marked_body = marked(body)
+    body, marked_body = analysed(described)
 
     skills = [canonical(term.text) for term in wanted if term.field == "skill" and not term.prefix]
     for short in (typed, title or ""):

@@ -51,6 +51,7 @@ _LANGUAGE_NAMES = {"mandarin": "Chinese", "mandarin chinese": "Chinese", "汉语
                    "英文": "English", "castellano": "Spanish", "farsi": "Persian", "tagalog": "Filipino"}  # fmt: skip
 
 
+@lru_cache(1_000)
 def authorization(country: str) -> str:
     words = _STATUS.sub("", label(country))
     return "US" if words in ("green card", "green card holder", "us green card") else country_code(words)

@@ -2,8 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import lru_cache
+from typing import TypeVar
+
+Result = TypeVar("Result")
 
 HAN = "\u3400-\u9fff"
 REMEMBERED_CHUNKS = 150_000
@@ -41,13 +44,13 @@ def _letter(character: str) -> str:
     return fold(character)[:1] or " "
 
 
-class Memo(dict[str, str]):
+class Memo(dict[str, Result]):
     """Applies a function to each space-separated chunk of a text, at the cost of one lookup a chunk."""
 
-    def __init__(self, function: Callable[[str], str]) -> None:
+    def __init__(self, function: Callable[[str], Result]) -> None:
         self._function = function
 
-    def __missing__(self, chunk: str) -> str:
+    def __missing__(self, chunk: str) -> Result:
         result = self._function(chunk)
         # Long chunks and addresses hardly repeat.
         if len(chunk) <= LONGEST_REMEMBERED and "@" not in chunk:
@@ -56,5 +59,5 @@ class Memo(dict[str, str]):
             self[chunk] = result
         return result
 
-    def over(self, text: str) -> str:
-        return "".join(map(self.__getitem__, text.split()))
+    def over(self, text: str) -> Iterator[Result]:
+        return map(self.__getitem__, text.split())

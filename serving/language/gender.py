@@ -22,25 +22,25 @@ _INCLUSIVE = re.compile(
 )
 _CHINESE = re.compile("她|女士|先生|小姐|[男女](?:性|生)?(?![装科排篮足])")
 _HEALTH = re.compile(r"\b((?:wo)?men)['’]?s['’]? (health|wear)", re.IGNORECASE)
+_HEALTH_CUE = re.compile(r"s (?:[Hh]ealth|[Ww]ear)")
 _LEAVE = re.compile(r"\b[mp]aternity(?= leave)", re.IGNORECASE)
 
 
 def neutral(text: str) -> str:
     """The text on one line, with "she" as "they", "waitress" as "waiter" and "Entwicklerin" as "Entwickler"."""
-    if "men" in text or "Men" in text or "MEN" in text:
-        text = _keep_specialities(text)
-    if "aternity" in text:
-        text = _LEAVE.sub("parental", text)
-    return _CHUNKS.over(text)[1:]
+    return "".join(_CHUNKS.over(neutral_phrases(text)))[1:]
 
 
-def _keep_specialities(text: str) -> str:
-    """Women's health is a line of work, not a fact about the writer."""
-    lower = text.lower()
-    return _HEALTH.sub(r"\1s\2", text) if "s health" in lower or "s wear" in lower else text
+def neutral_phrases(text: str) -> str:
+    """The first step of `neutral`: what needs more than one word to decide."""
+    # Women's health is a line of work, not a fact about the writer.
+    if _HEALTH_CUE.search(text):
+        text = _HEALTH.sub(r"\1s\2", text)
+    return _LEAVE.sub("parental", text) if "aternity" in text else text
 
 
-def _chunk(chunk: str) -> str:
+def neutral_chunk(chunk: str) -> str:
+    """The second step, for what stands between two spaces. Anything left comes after one space."""
     chunk = WORD.sub(_word, chunk if chunk.isalnum() else _INCLUSIVE.sub("", chunk))
     if not chunk.isascii():
         chunk = _CHINESE.sub(lambda found: "他" if found[0] == "她" else "", chunk)
@@ -68,4 +68,4 @@ def _cased(common: str, word: str) -> str:
     return common.upper() if word.isupper() else common.capitalize() if word[0].isupper() else common
 
 
-_CHUNKS = Memo(_chunk)
+_CHUNKS = Memo(neutral_chunk)

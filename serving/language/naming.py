@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import cache, lru_cache
 from itertools import takewhile
 
-from ahocorasick_rs import AhoCorasick
+from ahocorasick_rs import AhoCorasick, Implementation
 
 from talentloop.serving.language.folding import HAN, fold
 from talentloop.serving.language.lists import listed
@@ -46,7 +46,7 @@ _BREAK = r"[|•·\t;，｜]| [-–—] |   "
 
 _FIRST_LINES = re.compile(rf"(?:\s*[^\n]*){{0,{HEADER_LINES}}}")
 _HEADER = re.compile(
-    rf"(?:^|{_BREAK})[ #*_=]*{HONORIFIC}*(?:({_SURNAME_FIRST})(, {_RUN})?(?=[ *_=.\r]*(?:$|[,(]|{_BREAK}))"
+    rf"[\n|•·\t;，｜–—-](?<!\S[-–—])(?!(?<=[-–—])\S)[ #*_=]*{HONORIFIC}*(?:({_SURNAME_FIRST})(, {_RUN})?(?=[ *_=.\r]*(?:$|[,(]|{_BREAK}))"
     rf"|([{HAN}]{{1,6}}·[{HAN}·]{{1,9}}|{_CHINESE})(?=(?:先生|女士)?(?:$|[\s,，|｜(（])))",
     re.MULTILINE,
 )
@@ -102,7 +102,7 @@ def is_word(part: str) -> bool:
 def _in_header(text: str, title: str) -> str:
     """What stands by itself at the top, is written as a name, and holds no word that a name would not."""
     top = _FIRST_LINES.match(text, 0, HEADER_CHARACTERS)
-    for found in _HEADER.finditer(text, 0, top.end() if top else 0):
+    for found in _HEADER.finditer(f"\n{top[0] if top else ''}".replace("   ", "\t")):
         first, after_comma, chinese = found.groups()
         # "Doe, Jane" opens a résumé; further down, the same shape is a town and its state.
         options = [first + after_comma] if after_comma and not found.start() else []
@@ -212,4 +212,6 @@ _RULES: list[tuple[re.Pattern[str], Callable[[re.Match[str]], str], str]] = [
     ),
 ]
 _RULE_OF = [(pattern, name_in) for pattern, name_in, cues in _RULES for _ in cues.split("|")]
-_CUES = AhoCorasick([cue for _, _, cues in _RULES for cue in cues.split("|")])
+_CUES = AhoCorasick(
+    [cue for _, _, cues in _RULES for cue in cues.split("|")], implementation=Implementation.DFA
+)

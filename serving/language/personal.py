@@ -2,7 +2,7 @@
 
 import re
 
-from ahocorasick_rs import AhoCorasick
+from ahocorasick_rs import AhoCorasick, Implementation
 
 _LABELS = (
     "date of birth|birth date|birthdate|birthday|place of birth|year of birth|dob|d.o.b.|d.o.b|born|age|gender|sex"
@@ -82,7 +82,7 @@ _RULES = [
 _PATTERNS = [re.compile(pattern, re.IGNORECASE | re.MULTILINE) for _, pattern in _RULES]
 _RULE_OF = [rule for rule, (cues, _) in enumerate(_RULES) for _ in cues]
 # One pass for the cues spares most texts every pattern.
-_CUES = AhoCorasick([cue for cues, _ in _RULES for cue in cues])
+_CUES = AhoCorasick([cue for cues, _ in _RULES for cue in cues], implementation=Implementation.DFA)
 _PHONE = re.compile(
     r"[+(\d](?<![\d$€.,].)(?<!ISO .)(?:[ ()./-]{0,2}\d){8,14}(?: ?(?:x|ext\.? ?)\d{1,6})?(?!\d)"
 )

@@ -7,12 +7,13 @@ from typing import Any, NamedTuple
 
 from talentloop.schemas.candidate import Candidate, Experience, Location
 from talentloop.serving.language import credentials, places
+from talentloop.serving.language.folding import aligned
 from talentloop.serving.language.gender import neutral
 from talentloop.serving.language.names import names_in, without_names
 from talentloop.serving.language.personal import without_details
 from talentloop.serving.language.skills import built_in, in_item, with_parts
 from talentloop.serving.language.titles import heading_title, seniority
-from talentloop.serving.language.words import marked, marked_short, stems, unpaused
+from talentloop.serving.language.words import analysed, marked_short, stems, unpaused
 from talentloop.serving.language.years import in_years, worked
 
 GAP = " |"
@@ -50,9 +51,11 @@ def read(candidate: Candidate, today: date) -> Reading:
     prose = without_details("\n\n".join(filter(None, passages)))
     names = names_in(candidate.name, prose, candidate.title)
     prose = without_names(prose, names)
+    headings = aligned(f"{candidate.title} " + " ".join([f"{job.title} {job.company}" for job in jobs]))
+    named = any(part in headings for part in names)
 
     def short(text: str) -> _Short:
-        return _short(without_names(text, names, whole_only=True))
+        return _short(without_names(text, names, whole_only=True) if named else text)
 
     held = [short(job.title) for job in jobs if job.title]
     title = (
@@ -61,10 +64,10 @@ def read(candidate: Candidate, today: date) -> Reading:
     earlier = [other for other in dict.fromkeys(held) if other.text and other.terms != title.terms]
     companies = GAP.join(dict.fromkeys(short(job.company).terms for job in jobs if job.company))
 
-    text = neutral(prose)
-    marked_text = marked(text)
+    text, marked_text = analysed(prose)
     listed = [skill for item in candidate.skills for skill in in_item(item)]
-    mentioned = [skill for skill, _ in built_in().find(marked_text, text).most_common()]
+    counts = built_in().find(marked_text, text)
+    mentioned = sorted(counts, key=counts.__getitem__, reverse=True)
     skills = with_parts([*listed, *title.skills, *mentioned, *(s for other in earlier for s in other.skills)])
 
     years, grows = candidate.years_experience, False
@@ -94,7 +97,7 @@ def read(candidate: Candidate, today: date) -> Reading:
         years_grow=grows,
         seniority=seniority(title.text),
         point=(point["lat"], point["lon"]) if point else None,
-        fields={name: value for name, value in fields.items() if value not in (None, "", [], ())},
+        fields={name: value for name, value in fields.items() if value or value == 0},
     )
 
 

@@ -10,7 +10,7 @@ import threading
 import Stemmer
 
 from talentloop.serving.language.folding import HAN, Memo, fold
-from talentloop.serving.language.gender import neutral
+from talentloop.serving.language.gender import neutral, neutral_chunk, neutral_phrases
 from talentloop.serving.language.lists import listed
 
 PAUSE = ","
@@ -44,9 +44,10 @@ _STEMMERS = threading.local()
 STOP_WORDS = listed("stop_words")
 
 
-def marked(neutral_text: str) -> str:
-    """The terms and pauses of text that has been through `neutral`, each after one space."""
-    return _CHUNKS.over(neutral_text)
+def analysed(text: str) -> tuple[str, str]:
+    """Prose in its `neutral` form, and marked: as its terms and pauses, each after one space."""
+    pairs = list(_CHUNKS.over(neutral_phrases(text)))
+    return "".join([pair[0] for pair in pairs])[1:], "".join([pair[1] for pair in pairs])
 
 
 def terms(text: str) -> list[str]:
@@ -55,13 +56,13 @@ def terms(text: str) -> list[str]:
 
 
 def marked_short(text: str) -> str:
-    """`marked`, for a title, a skill or a query as it was typed."""
-    return _SHORT_CHUNKS.over(neutral(text))
+    """The terms and pauses of a title, a skill or a query."""
+    return "".join(_SHORT_CHUNKS.over(neutral(text)))
 
 
 def chunk_terms(chunks: list[str]) -> list[str]:
-    """`marked` for each chunk of a text as it was written, so that terms can be traced to their place."""
-    return list(map(_RAW_CHUNKS.__getitem__, chunks))
+    """The terms and pauses of each chunk of a text as it was written, so that terms can be traced to their place."""
+    return [_CHUNKS[chunk][1] for chunk in chunks]
 
 
 def unpaused(marked_text: str) -> str:
@@ -102,8 +103,11 @@ def _short_chunk(chunk: str) -> str:
     return "".join(f" {term}" for term in found)
 
 
-def _chunk(chunk: str) -> str:
-    return "" if _PRONOUN_IT.fullmatch(chunk) else _short_chunk(chunk)
+def _chunk(chunk: str) -> tuple[str, str]:
+    plain = neutral_chunk(chunk)
+    marked = "" if _PRONOUN_IT.fullmatch(chunk) else _short_chunk(plain)
+    # Most words are their own term, and then one string serves twice.
+    return plain, plain if marked == plain else marked
 
 
 def _parts(word: str) -> list[str]:
@@ -119,4 +123,3 @@ def _parts(word: str) -> list[str]:
 
 _CHUNKS = Memo(_chunk)
 _SHORT_CHUNKS = Memo(_short_chunk)
-_RAW_CHUNKS = Memo(lambda chunk: marked(neutral(chunk)))
