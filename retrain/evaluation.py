@@ -9,7 +9,9 @@ from talentloop.retrain.bias import PositionBias
 from talentloop.retrain.dataset import Dataset, Floats, Indexes
 from talentloop.retrain.pairs import preferences
 
-DEPTH = 20
+DEPTH = 10
+"""Half a page, so that choosing among those shown counts, and not only their order."""
+DEEP = 40
 CONFIDENCE = 0.95
 LEAST_JOBS = 5
 """Fewer jobs than this give no interval."""
@@ -42,7 +44,7 @@ class Comparison:
 
 
 def compare(data: Dataset, bias: PositionBias, old: Floats, new: Floats) -> Comparison:
-    """nDCG@20 of reordering each page, with every action weighted up by how unlikely it was to be seen."""
+    """nDCG@10 of reordering each page, with every action weighted up by how unlikely it was to be seen."""
     page = data.rows.shown
     shown = data.where(page)
     rows = shown.rows
@@ -74,7 +76,7 @@ def _compare_recall(data: Dataset, bias: PositionBias, old: Floats, new: Floats)
 def depth_agreement(data: Dataset, scores: Floats) -> float | None:
     """How often a chosen person outscores an unseen one from deeper in the funnel; None without such rows."""
     pairs = preferences(data, PositionBias(0), 500_000)
-    pairs = pairs.where(~data.rows.shown[pairs.worse] & (data.rows.position[pairs.worse] >= 2 * DEPTH))
+    pairs = pairs.where(~data.rows.shown[pairs.worse] & (data.rows.position[pairs.worse] >= DEEP))
     return float((1 + np.sign(pairs.differences(scores))).mean() / 2) if len(pairs) else None
 
 

@@ -63,7 +63,7 @@ def beats_the_champion(case: Case) -> Check:
     if case.retrieval:
         passed = case.retrieval.wins and not case.comparison.loses
         return Check("quality", passed, f"retrieval scores {case.retrieval}")
-    return Check("quality", case.comparison.wins, f"nDCG@20 is {case.comparison}")
+    return Check("quality", case.comparison.wins, f"nDCG@10 is {case.comparison}")
 
 
 def beats_chance(case: Case) -> Check:

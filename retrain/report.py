@@ -35,7 +35,7 @@ def description(data: Dataset) -> dict[str, Any]:
 def metrics(round_: Round) -> dict[str, float]:
     found = {"position_exponent": round_.bias.exponent, "position_exponent_error": round_.bias.error}
     for name, each in {"final": round_.case.comparison, **round_.trials}.items():
-        found |= {f"{name}_ndcg20": each.new, f"{name}_ndcg20_champion": each.old}
+        found |= {f"{name}_ndcg10": each.new, f"{name}_ndcg10_champion": each.old}
         if each.interval:
             found |= {f"{name}_gain_low": each.interval[0], f"{name}_gain_high": each.interval[1]}
     return found
@@ -121,13 +121,13 @@ def _card(round_: Round, checks: list[Check], verdict: str, tables: dict[str, An
         "| Check | Passed | Found |\n|---|---|---|",
         *(f"| {check.name} | {'yes' if check.passed else 'no'} | {check.detail} |" for check in checks),
         "",
-        "nDCG@20 here reorders the pages of held-out jobs, with actions corrected for position "
+        "nDCG@10 here reorders the pages of held-out jobs, with actions corrected for position "
         f"(attention falls as place to the power of -{round_.bias.exponent:.2f}). "
         "It cannot credit a model for people whom nobody was shown: interleaving can.",
         "",
         "## Learners",
         "",
-        "| Learner | In this version | nDCG@20 against the champion's |\n|---|---|---|",
+        "| Learner | In this version | nDCG@10 against the champion's |\n|---|---|---|",
         *(f"| {n} | {'yes' if n in round_.kept else 'no'} | {trial} |" for n, trial in round_.trials.items()),
         "",
         "## Data",

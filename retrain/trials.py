@@ -42,7 +42,7 @@ def findings(data: Dataset, champion: str, challenger: str) -> list[Finding]:
     if (shadowed := against & (data.searches.trial == f"{challenger} shadow")).any():
         tried = data.only(shadowed)
         ndcg = compare(tried, estimate(data).cautious(), tried.rows.score, -1.0 * tried.rows.trial_position)
-        found.append(Finding(mode="shadow", measure="nDCG@20", searches=len(tried), comparison=ndcg))
+        found.append(Finding(mode="shadow", measure="nDCG@10", searches=len(tried), comparison=ndcg))
     return found
 
 

@@ -23,7 +23,7 @@ from talentloop.schemas.errors import InvalidInput, Unavailable
 
 MARKER = "demo"
 """A file in a home whose feedback and models come from the demo."""
-SEARCHES_A_JOB = 4
+SEARCHES_A_JOB = 2
 UNSEEN_JOBS = 25
 SWAP_SECONDS = 60
 

@@ -34,7 +34,7 @@ async def test_an_afternoon_of_shortlists_on_typed_searches_gives_a_version(sett
     await store(*log(30, jobs=False))
     trained = await train(settings)
     assert trained.version == "1"
-    assert "nDCG@20" in trained.verdict
+    assert "nDCG@10" in trained.verdict
 
 
 async def test_the_commands_train_promote_and_roll_back(settings, store, log):
@@ -67,7 +67,7 @@ async def test_the_run_holds_a_report_and_nothing_of_candidates_or_queries(setti
         files = [await registry.mlflow.download(run["run"]["info"]["artifact_uri"], name) for name in names]
     assert {"model_card.md", "importance.json", "drift.json", "data.json", "overview.png"} <= names
     everything = b"".join([*files, json.dumps(run).encode()])
-    assert b"final_ndcg20" in everything
+    assert b"final_ndcg10" in everything
     assert b"person-" not in everything
     assert b"secret title" not in everything
 

@@ -24,7 +24,7 @@ def demo(
             metavar="FILE", help="Your own pool, in any form that `import` reads. Default: generated."
         ),
     ] = None,
-    searches: Annotated[int, typer.Option(min=40, max=100_000, help="How many to simulate.")] = 300,
+    searches: Annotated[int, typer.Option(min=40, max=100_000, help="How many to simulate.")] = 400,
     json: Json = False,
 ) -> None:
     """Start a local deployment, play simulated recruiters on it, retrain, and show before and after."""
