@@ -16,7 +16,7 @@ def load_openmp(settings: Settings) -> None:
         return
     for library in (_LIBRARY, Installation.of(settings).path / "lib" / _LIBRARY):
         try:
-            ctypes.CDLL(library)
+            ctypes.CDLL(str(library))
         except OSError:
             continue
         return

@@ -14,8 +14,11 @@ from hypothesis import settings as hypothesis_settings
 from kafka import KafkaAdminClient
 
 from talentloop.infra import local
+from talentloop.infra.local.downloads import install
 from talentloop.infra.local.home import write_private
+from talentloop.infra.openmp import load_openmp
 from talentloop.infra.settings import PREFIX, load_settings
+from talentloop.schemas.errors import Unavailable
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
@@ -23,6 +26,15 @@ hypothesis_settings.load_profile("seeded")
 # A developer's own deployment must never be reached from a test.
 for name in [name for name in os.environ if name.startswith(PREFIX) and name != f"{PREFIX}CACHE"]:
     del os.environ[name]
+
+
+def pytest_configure():
+    """Before any test module imports LightGBM."""
+    try:
+        load_openmp(load_settings())
+    except Unavailable:
+        install(load_settings())
+        load_openmp(load_settings())
 
 
 @contextmanager

@@ -53,13 +53,8 @@ class Home:
         return self.path / "logs" / f"{name}.log"
 
     def create(self) -> None:
-        """Others may pass through, as OpenSearch's user must under root, but can list and read nothing."""
-        for folder in (*reversed(self.path.parents), self.path, self.services):
-            if not folder.exists():
-                folder.mkdir(exist_ok=True)
-                folder.chmod(0o711)
-        for folder in (self.run, self.path / "logs"):
-            folder.mkdir(mode=0o700, exist_ok=True)
+        for folder in (self.path, self.services, self.run, self.path / "logs"):
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
 
     @contextmanager
     def locked(self, progress: Progress) -> Iterator[None]:

@@ -4,6 +4,7 @@ import json
 import os
 import sys
 import threading
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
@@ -14,6 +15,7 @@ from talentloop.infra.local.processes import SUPERVISOR
 from talentloop.infra.local.readiness import StillStarting, wait_until_ready
 from talentloop.infra.local.wiring import SERVICES, choices, environment, wire
 from talentloop.infra.settings import Settings, load_settings, variable
+from talentloop.schemas.errors import Unavailable
 
 ROLES = ("api", "streams", "search", "retrain")
 _ROLE_GRACE = 15
@@ -32,8 +34,7 @@ def up(settings: Settings, progress: Progress = silent, roles: Sequence[str] = R
         if any(
             variable(SERVICES[name]) not in choices(settings) for name in ("kafka", "opensearch", "redis")
         ):
-            services.check_reachable(home.services, "home")
-            services.check_reachable(Installation.of(settings).path, "cache")
+            services.admit_opensearch(home, Installation.of(settings))
             install(settings, progress)
         if processes.names(home):
             progress("Clearing up after a deployment that was killed")
@@ -63,6 +64,20 @@ def down(settings: Settings, progress: Progress = silent) -> bool:
         processes.end(home, [SUPERVISOR], grace=_ROLE_GRACE + _SERVICE_GRACE + 5)
         end_children(home)
         return running
+
+
+def attend(settings: Settings) -> None:
+    """Returns once another command has stopped the deployment. The pause for a backup is no stop."""
+    while True:
+        time.sleep(1)
+        if not supervisor(settings):
+            with Home(settings.home).locked(silent):
+                if was_killed(settings):
+                    raise Unavailable(
+                        "The supervisor was killed. `talentloop up` recovers; `down` ends the rest."
+                    )
+                if not supervisor(settings):
+                    return
 
 
 @contextmanager

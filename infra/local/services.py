@@ -76,11 +76,19 @@ def opensearch_user() -> pwd.struct_passwd | None:
     return pwd.getpwnam("nobody") if os.geteuid() == 0 else None
 
 
-def check_reachable(folder: Path, setting: str) -> None:
-    """Under root, OpenSearch's user must be able to pass through every folder down to this one."""
-    if user := opensearch_user():
-        for step in (*reversed(folder.resolve().parents), folder.resolve()):
-            if step.exists() and step.stat().st_uid != user.pw_uid and not step.stat().st_mode & stat.S_IXOTH:
+def admit_opensearch(home: Home, installation: Installation) -> None:
+    """Under root, lets its user pass through the home. A closed folder above is not ours to open."""
+    if not (user := opensearch_user()):
+        return
+    for folder in (home.path, home.services):
+        if stat.S_IMODE(folder.stat().st_mode) == 0o700:
+            os.chown(folder, -1, user.pw_gid)
+            folder.chmod(0o710)
+    for setting, folder in (("home", home.services.resolve()), ("cache", installation.path.resolve())):
+        for step in filter(Path.exists, (*reversed(folder.parents), folder)):
+            found = step.stat()
+            bit = stat.S_IXGRP if found.st_gid == user.pw_gid else stat.S_IXOTH
+            if found.st_uid != user.pw_uid and not found.st_mode & bit:
                 raise InvalidInput(
                     f"{step} is closed to other users, and under root OpenSearch must run as `nobody`. "
                     f"Choose a `{setting}` outside it, open it with `chmod o+x`, or run as an ordinary user."

@@ -60,6 +60,7 @@ def test_nothing_listens_or_connects_beyond_loopback(whole):
 
 
 def test_other_users_can_read_nothing_in_the_home(whole):
+    assert not whole.home.stat().st_mode & stat.S_IRWXO
     entries = [*whole.home.iterdir(), *(whole.home / "services").iterdir()]
     readable = [path.name for path in entries if path.stat().st_mode & (stat.S_IRGRP | stat.S_IROTH)]
     assert {"api_key", "addresses.json", "logs", "kafka"} <= {path.name for path in entries}

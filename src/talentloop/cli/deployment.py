@@ -1,8 +1,6 @@
 """Running talentloop: a local deployment, or one role against the user's own services."""
 
 import signal
-import time
-from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -33,7 +31,6 @@ def up(
 ) -> None:
     """Start a local deployment: Kafka, OpenSearch, Redis, MLflow and our four roles."""
     from talentloop.infra import local
-    from talentloop.schemas.errors import Unavailable
 
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) != signal.SIG_IGN:  # as `nohup` leaves it
@@ -50,13 +47,11 @@ def up(
     say("`talentloop status --json` gives the API key and every address.")
     if detach or supervisor == already:
         return
-    with suppress(KeyboardInterrupt):
+    try:
         say("Ctrl-C stops it.")
-        while local.supervisor(settings):
-            time.sleep(1)
-        if local.pids(settings):
-            raise Unavailable("The supervisor was killed. `talentloop up` recovers; `down` ends the rest.")
-    local.down(settings)
+        local.attend(settings)
+    except KeyboardInterrupt:
+        local.down(settings)
 
 
 @app.command()

@@ -41,7 +41,6 @@ def fill(settings):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         home = Path(folder)
-        home.chmod(0o711)
         write_private(home / "talentloop.toml", SETTINGS)
         settings = local.up(load_settings({"home": home}, {}), print)
         try:

@@ -3,7 +3,7 @@ import socket
 
 import pytest
 
-from talentloop.infra.local import services
+from talentloop.infra import local
 from talentloop.infra.local.home import Home
 from talentloop.infra.local.wiring import Wiring, environment, variables, wire
 from talentloop.infra.settings import load_settings
@@ -52,4 +52,4 @@ def test_processes_inherit_neither_a_proxy_for_loopback_nor_another_programs_opt
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root runs OpenSearch as another user")
 def test_under_root_the_error_names_the_closed_folder(tmp_path):
     with pytest.raises(InvalidInput, match=r"pytest-of-root is closed to other users.*`home`"):
-        services.check_reachable(tmp_path / "home", "home")
+        local.up(load_settings({"home": tmp_path / "home"}))
