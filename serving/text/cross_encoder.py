@@ -98,7 +98,7 @@ def phrase_inputs(encoder: Encoder, queries: Sequence[str], digests: Sequence[st
 
 
 def phrases(text: str) -> list[tuple[str, int]]:
-    """Each phrase of "title; title; skill, skill" with its role. The first is the headline, commas and all."""
+    """Each phrase of "title; title; skill, skill" with its role. The headline keeps its commas."""
     headline, *sections = [section for section in text.split(";") if section.strip()] or [""]
     found = [(headline, 1)]
     for section in sections:

@@ -27,7 +27,7 @@ class Encoder(Protocol):
 
 
 def title_scores(query_vector: Vectors, title_vectors: Vectors) -> Vectors:
-    """How well each title matches the query, from -1 to 1: the score of `titles match` and of L1's feature."""
+    """How well each title matches, from -1 to 1: the score of `titles match`, and L1's title feature."""
     return title_vectors @ query_vector
 
 

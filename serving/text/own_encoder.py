@@ -12,13 +12,13 @@ import numpy as np
 from talentloop.serving.text.encoder import Vectors, unit
 from talentloop.serving.text.folder import WEIGHTS, description, digest
 from talentloop.serving.text.runtime import session
-from talentloop.serving.text.words import SPARE_ROWS, piece_rows, title_words, words
+from talentloop.serving.text.words import SPARE_ROWS, piece_rows, title_key, words
 
 SHIPPED = WEIGHTS / "encoder"
 FILES = ("encoder.json", "pieces.npy", "scales.npy", "model.onnx")
-MAX_TITLE_WORDS = 24
-MAX_TITLE_CHARACTERS = 400
 MAX_PASSAGE_CHARACTERS = 50_000
+REPEAT_POWER = 0.75
+EARLY_WORDS = 10
 CACHED_TITLES = 50_000
 CACHED_WORDS = 60_000
 BATCH_TITLES = 128
@@ -38,11 +38,11 @@ class OwnEncoder:
         self._titles: OrderedDict[str, Vectors] = OrderedDict()
         self._lock = threading.Lock()
         self.id = digest(folder / name for name in FILES)
-        self.dim: int = self._table.shape[1]
+        self.dim: int = self._table.shape[1] - 1
 
     def titles(self, texts: Sequence[str], *, query: bool = False) -> Vectors:
         """Encode the first 24 words of each text, in context."""
-        keys = [" ".join(title_words(text[:MAX_TITLE_CHARACTERS])[:MAX_TITLE_WORDS]) for text in texts]
+        keys = [title_key(text) for text in texts]
         found = {"": np.zeros(self.dim, np.float32)}
         with self._lock:
             for key in keys:
@@ -62,19 +62,25 @@ class OwnEncoder:
         return np.array([found[key] for key in keys], np.float32).reshape(len(keys), self.dim)
 
     def passages(self, texts: Sequence[str], *, query: bool = False) -> Vectors:
-        """Sum the word vectors of each text's first 50,000 characters. Repeating a word counts less and less."""
+        """Sum the word vectors of each text's first 50,000 characters.
+
+        Words count by their learned salience, and more when they come early: résumés and job descriptions
+        open with what matters most. Each repeat adds less than the one before.
+        """
         sums = np.zeros((len(texts), self.dim), np.float32)
         for row, text in enumerate(texts):
             counts = Counter(words(text[:MAX_PASSAGE_CHARACTERS]))
-            weights = np.sqrt(np.fromiter(counts.values(), np.float32, len(counts)))
-            sums[row] = weights @ self._word_vectors(list(counts))
+            vectors = self._word_vectors(list(counts))
+            repeats = np.fromiter(counts.values(), np.float32, len(counts)) ** REPEAT_POWER
+            lateness = np.sqrt(1 + np.arange(len(counts), dtype=np.float32) / EARLY_WORDS)
+            sums[row] = (repeats * (1 + np.tanh(vectors[:, -1] / 2)) / lateness) @ vectors[:, :-1]
         return unit(sums)
 
     def _read(self, keys: list[str]) -> Vectors:
         titles = [key.split() for key in keys]
         lengths = np.array([len(title) for title in titles], np.int64)
         inputs = {
-            "words": self._word_vectors(list(chain.from_iterable(titles))),
+            "words": self._word_vectors(list(chain.from_iterable(titles)))[:, :-1],
             "owners": np.repeat(np.arange(len(titles), dtype=np.int64), lengths),
             "lengths": lengths,
         }
@@ -82,9 +88,10 @@ class OwnEncoder:
 
     def _word_vectors(self, listed: list[str]) -> Vectors:
         # Joining cached bytes is several times faster than stacking cached arrays.
-        return np.frombuffer(b"".join(map(self._word, listed)), np.float32).reshape(-1, self.dim)
+        return np.frombuffer(b"".join(map(self._word, listed)), np.float32).reshape(-1, self.dim + 1)
 
     def _word_vector(self, word: str) -> bytes:
+        """The word's vector, then the logit of its salience in a passage."""
         rows = np.array(piece_rows(word, self._vocabulary))
         vector: Vectors = self._scales[rows] @ self._table.take(rows, axis=0).astype(np.float32)
         return (vector * np.float32(len(rows) ** -0.5)).tobytes()

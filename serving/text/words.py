@@ -8,6 +8,8 @@ from collections.abc import Mapping
 SPARE_ROWS = 2048
 """The first rows of the piece table: fixed random vectors, so that an unknown word still matches itself."""
 MAX_WORD_LETTERS = 40
+MAX_TITLE_WORDS = 24
+MAX_TITLE_CHARACTERS = 400
 GRAM_SIZES = (3, 4, 5)
 
 _HAN = "\u3400-\u9fff"
@@ -18,8 +20,20 @@ _WORD = re.compile(r"\w+[+#]*")
 # "(m/w/d)", "Entwickler*in", "enfermero/a": ways to write that a title is meant for every gender.
 _ANY_GENDER = re.compile(
     r"\b[mwfhdx](?:\s?[/|]\s?[mwfhdx]){1,3}\b"
-    r"|(?<=\w{3})(?:[*:_/]-?(?:in|innen|r|e|a|as|frau)\b(?![ -]?house)|\(-?(?:in|innen|r|e|a|as)\))"
+    r"|(?<=\w{3})[*:_/(]-?(?:in(?:nen)?\b(?!.house)|(?<=e.)r\b(?!.?&)|(?<=[or].)as?\b|frau\b)"
 )
+# Regular German and Spanish feminine endings. Other words that end so are changed alike in training and serving.
+_FEMININE = [
+    (re.compile(r"(?<=\w\w)(er|eur|ist|ent|ant|or|yst|ekt|eut|wirt|graf|nom|urg|anwalt)in(?:nen)?\b"), r"\1"),
+    (re.compile(r"(arzt|chef|koch|anwalt)in(?:nen)?\b"), r"\1"),
+    (re.compile(r"(olog|agog|expert|gehilf|strateg)in(?:nen)?\b"), r"\1e"),
+    (re.compile(r"(?<=\w{3})frau\b"), "mann"),
+    (re.compile(r"(?<=\w{3})ora\b"), "or"),
+    (re.compile(r"(?<=\w{3})(ic|iv|ari|og|ad|ect|graf)a\b"), r"\1o"),
+    (re.compile(r"^(\w{3,}er)a\b"), r"\1o"),
+    (re.compile(r"\bjefa\b"), "jefe"),
+]
+_MAYBE_FEMININE = re.compile(r"(?:in|innen|frau|a)\b")
 
 
 def words(text: str) -> list[str]:
@@ -28,8 +42,17 @@ def words(text: str) -> list[str]:
 
 
 def title_words(text: str) -> list[str]:
-    """`words`, less the marks that include every gender."""
-    return _split(_ANY_GENDER.sub(" ", _fold(text)))
+    """`words`, with regular feminine forms made masculine, so that both get the very same vector."""
+    folded = _ANY_GENDER.sub(" ", _fold(text)).strip()
+    if _MAYBE_FEMININE.search(folded):
+        for ending, masculine in _FEMININE:
+            folded = ending.sub(masculine, folded)
+    return _split(folded)
+
+
+def title_key(text: str) -> str:
+    """All that the encoder reads of a title: its first words, joined by spaces."""
+    return " ".join(title_words(text[:MAX_TITLE_CHARACTERS])[:MAX_TITLE_WORDS])
 
 
 def pieces(word: str) -> list[str]:

@@ -1,0 +1,1 @@
+"""The recipe for the shipped L2, and its fine-tuning on feedback. Needs the `finetune` extra."""
