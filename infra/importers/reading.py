@@ -1,6 +1,5 @@
 """Files, as candidate events. Needs no service."""
 
-import codecs
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -54,7 +53,7 @@ class Reading:
         """Refuse a mistyped command before anything is sent."""
         Columns(self.options.mapping)
         try:
-            codecs.lookup(self.options.encoding or "utf-8")
+            "a".encode(self.options.encoding or "utf-8")
         except LookupError:
             raise InvalidInput(
                 f"`{self.options.encoding}` is no encoding. Try utf-8, cp1252 or gb18030."
