@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 LEFT_OUT_SHOWN = 30
+HEADING_CHARACTERS = 300
 
 
 class DateOrder(StrEnum):
@@ -106,8 +107,8 @@ def _mapping(pairs: list[str]) -> dict[str, str]:
 
 
 def heading_fields(text: str) -> dict[str, str]:
-    """The name and the title, where a résumé states them at its top."""
-    from talentloop.serving.language.naming import stated_name
+    """Only the top is read: a name further down may be a referee's."""
+    from talentloop.serving.language.naming import stated_names
     from talentloop.serving.language.titles import heading_title
 
     # An address, a phone number or a label may stand before the title.
@@ -116,7 +117,7 @@ def heading_fields(text: str) -> dict[str, str]:
         "\n".join(s for s in lines[:6] if not re.search(r"@|\d\d", s))
     )
     title = title and (heading_title(re.split("[:：]", title)[-1]) or title)
-    name = stated_name(text)
+    name = next(filter(None, stated_names(text[:HEADING_CHARACTERS], title)), None)
     return {field: value for field, value in (("name", name), ("title", title)) if value}
 
 
