@@ -58,7 +58,7 @@ def decision(
     """`cards` follow `rows`, which start with those of the page."""
     logged = ranking.take(rows)
     return Decision(
-        **{name: value for name, value in context if name != "total"},
+        **{name: value for name, value in context if name in Decision.model_fields},
         offset=page.start,
         at=at,
         actor=actor,

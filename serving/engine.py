@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Coroutine
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 from datetime import UTC, datetime
 from typing import Any, Self
 
@@ -14,7 +14,7 @@ from talentloop.infra.search_index import SearchIndex
 from talentloop.infra.settings import Settings
 from talentloop.infra.stores import Stores
 from talentloop.schemas.decision import Decision
-from talentloop.schemas.errors import Expired, TalentloopError
+from talentloop.schemas.errors import Expired, NotFound, TalentloopError
 from talentloop.schemas.events import new_id
 from talentloop.schemas.response import SearchResponse
 from talentloop.schemas.search import Query, Search
@@ -135,6 +135,7 @@ class Engine:
             encoder=model.encoder.id,
             l2=model.l2.id if np.isfinite(ranking.stages["l2"]).any() else None,
             total=found.total,
+            examples=[one.ref for one in (await self.stores.profiles.get(query.like or [])).values()],
         )
 
         async def known(rows: Rows) -> tuple[Rows, Cards]:
@@ -174,6 +175,12 @@ class Engine:
         # Refs are the same in every index, and the champion's is sure to be there.
         encoder = self.champion.model.encoder
         index = SearchIndex(self.client, self.settings, encoder.id)
+        if context.examples:
+            named = Cards.unpack(await index.cards("ref", context.examples), encoder.dim).ids
+            with suppress(NotFound):  # one of them was erased this instant
+                asked = context.query.model_copy(update={"like": named})
+                intent = await self._understanding.intent(asked, encoder, index, now.date(), trace)
+                context.query, context.wanted = intent.query, intent.asked
         filters = [each for each in (context.query.filters, context.job_filters) if each]
         hard = matching.hard(context.query.text, filters, now.date())
 

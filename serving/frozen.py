@@ -26,11 +26,19 @@ class Context(BaseModel):
     encoder: str
     l2: str | None
     total: int
+    examples: list[int] = []
+    """The refs of the example people."""
 
     def without_people(self) -> "Context":
-        """The ranking already obeys the lists of ids, and erasure could not reach a frozen copy of them."""
+        """Erasure could not reach a frozen id, nor frozen words from an example's profile.
+
+        The ranking already obeys the lists of ids, and a later page reads the examples again.
+        """
         query = self.query.model_copy(update={"like": None, "filters": _without_ids(self.query.filters)})
-        return self.model_copy(update={"query": query, "job_filters": _without_ids(self.job_filters)})
+        bare = self.model_copy(update={"query": query, "job_filters": _without_ids(self.job_filters)})
+        if self.query.like:
+            bare.query.preferences, bare.wanted = None, ""
+        return bare
 
 
 def _without_ids(filters: Filters | None) -> Filters | None:

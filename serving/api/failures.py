@@ -12,7 +12,12 @@ from talentloop.schemas.response import Failure, Problem
 from talentloop.serving.api.bodies import reply
 from talentloop.serving.api.events import BadEvents
 
-_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}, 503: {"Retry-After": "1"}}
+_HEADERS = {
+    500: {"Connection": "close"},
+    401: {"WWW-Authenticate": "Bearer"},
+    429: {"Retry-After": "1"},
+    503: {"Retry-After": "1"},
+}
 
 
 def handle_failures(app: FastAPI) -> None:
