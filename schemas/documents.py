@@ -18,7 +18,7 @@ from talentloop.schemas.topics import Topics
 Document = dict[str, Any]
 COMPONENT = "#/components/schemas/{model}"
 
-_ONE_OF = {Feedback: ("search_id", "job_id"), Job: ("title", "description")}
+_ONE_OF: dict[type, tuple[str, str]] = {Feedback: ("search_id", "job_id"), Job: ("title", "description")}
 _CHANNELS: dict[str, tuple[str, tuple[type[BaseModel], ...], str]] = {
     "candidates": ("receive", get_args(CandidateEvent), "Live changes, keyed by the candidate's id."),
     "imports": ("receive", get_args(CandidateEvent), "The same events in bulk. They delay no live change."),

@@ -143,6 +143,12 @@ def test_facets_filter_the_understood_query_is_editable_and_pages_follow_on(page
     asked, _ = enter(page, "Search people", "nurse")
     assert asked["preferences"] is None
 
+    page.get_by_label("City", exact=True).fill("Berlin")
+    searched(page, lambda: page.keyboard.press("Tab"))
+    page.keyboard.type("50")
+    asked, _ = searched(page, lambda: page.keyboard.press("Enter"))
+    assert asked["filters"]["location"] == {"city": "Berlin", "radius_km": 50}
+
     enter(page, "Clearance", "cosmic")
     expect(page.get_by_text("Nobody passes these filters")).to_be_visible()
     asked, answer = searched(page, lambda: press(page, "Clear filters"))
