@@ -65,7 +65,7 @@ def test_a_version_shows_its_gate_metrics_curves_and_pages(site, trained):
     assert trained in site.get("/v1/models")["metrics"]
     report = site.get(f"/v1/models/{trained}")
     assert "quality" in [check["name"] for check in report["gate"]]
-    assert 0 < report["metrics"]["final_ndcg20"] <= 1
+    assert 0 < report["metrics"]["final_ndcg10"] <= 1
     assert report["curves"][0]["points"]
     assert report["mlflow"]["run"].endswith(report["version"]["run_id"])
     assert site.call("GET", "/v1/models/99").status_code == 404

@@ -59,13 +59,13 @@ export function modelsPage(caller) {
       return version !== champion && button(".small", ask, { "aria-label": `Promote ${modelName(version)}`, "data-key": `promote ${version}` }, "Promote");
     };
     const rows = versions.map(({ version, created, passed }) => {
-      const { final_ndcg20: own, final_ndcg20_champion: rival } = metrics[version] ?? {};
+      const { final_ndcg10: own, final_ndcg10_champion: rival } = metrics[version] ?? {};
       const name = button(".link", () => report.open(version), { "data-key": `open ${version}` }, modelName(version));
       const score = own != null && [own.toFixed(3), rival != null && h("span.muted", ` ${signed(own - rival, 3)}`)];
       return [h("span.row", name, alias(version)), when(created), gateBadge(passed), score, promote(version, passed)];
     });
     rows.push([h("span.row", modelName("0"), alias("0")), h("span.muted", "Built in"), "", "", promote("0", true)]);
-    return panel("Versions", null, table(["Version", "Trained", "Gate", ">nDCG@20", ">"], rows));
+    return panel("Versions", null, table(["Version", "Trained", "Gate", ">nDCG@10", ">"], rows));
   }
 
   function move(title, path, warning, needsReason = false) {
@@ -96,7 +96,7 @@ function progress({ metrics }) {
     name,
     points: Object.entries(metrics).flatMap(([version, found]) => (found[metric] == null ? [] : [[Number(version), found[metric]]])),
   });
-  const lines = [line("That version", "final_ndcg20"), line("The champion then", "final_ndcg20_champion")];
-  const words = { title: "nDCG@20 on held-out searches", x: "Version", y: "nDCG@20" };
+  const lines = [line("That version", "final_ndcg10"), line("The champion then", "final_ndcg10_champion")];
+  const words = { title: "nDCG@10 on held-out searches", x: "Version", y: "nDCG@10" };
   return lines[0].points.length > 0 && h("section.panel.padded", chart(words, lines));
 }
