@@ -38,7 +38,7 @@ class Row(NamedTuple):
 
 def labelled_sets(folders: Sequence[Path]) -> list[Labelled]:
     """Each folder is a set in TalentCLEF's layout, or holds several."""
-    sets = []
+    sets: list[Labelled] = []
     for folder in folders:
         found = (
             [folder]

@@ -87,7 +87,7 @@ class Llm:
         messages = [prompts.about_pair(wanted, job) if job and job.summary else "" for job in offered]
         grades = await self._answered(GRADE, [*filter(None, messages)], deadline_s)
         scores = [grades[message].score if message in grades else np.nan for message in messages]
-        return np.array(scores, np.float32) / prompts.TOP_GRADE
+        return np.array(scores, np.float32) / np.float32(prompts.TOP_GRADE)
 
     async def _by_title(
         self, titles: Iterable[str], answered: Callable[[list[str]], Awaitable[dict[str, Description]]]

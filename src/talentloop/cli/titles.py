@@ -107,12 +107,12 @@ def evaluate(
     as_json: Json = False,
 ) -> None:
     """Score runs against judgements, with 95% confidence intervals."""
-    from talentloop.serving.titles.evaluation import MEASURES, estimate, per_query
+    from talentloop.serving.titles.evaluation import MEASURES, Values, estimate, per_query
     from talentloop.serving.titles.files import read_qrels, read_run
 
     judged = read_qrels(qrels)
     reports, rows = [], []
-    first = None
+    first: dict[str, Values] = {}
     for path in runs:
         run = read_run(path)
         values = per_query(judged, run, measures or MEASURES)
@@ -121,7 +121,7 @@ def evaluate(
         if not any(listed.keys() & run.get(query, {}).keys() for query, listed in judged.items()):
             say(f"{path} has none of the ids judged for its queries. Check that both files use the same ids.")
         scores = {name: estimate(column) for name, column in values.items()}
-        gains = {name: estimate(values[name] - column) for name, column in (first or {}).items()}
+        gains = {name: estimate(values[name] - column) for name, column in first.items()}
         first = first or values
         rows += [[path, name, score, gains.get(name)] for name, score in scores.items()]
         report = {"run": path, "missing_queries": missing}

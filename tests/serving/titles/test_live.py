@@ -3,13 +3,15 @@
 import asyncio
 import json
 import threading
+import time
 from contextlib import aclosing
 from datetime import UTC, datetime
 from uuid import uuid4
 
 import pytest
 
-from talentloop.infra import opensearch, redis, search_index
+from talentloop.infra import local, opensearch, redis, search_index
+from talentloop.infra.client import Client
 from talentloop.infra.settings.text import LlmSettings
 from talentloop.infra.stores import Stores
 from talentloop.schemas.events import CandidateErased, CandidateUpserted
@@ -126,3 +128,27 @@ async def test_someone_erased_while_their_title_is_described_stays_erased(pool, 
     erased.set()
     await sweeping
     assert "nurse" not in (await pool.search("nurse"))[0]
+
+
+@pytest.mark.long
+def test_a_running_deployment_indexes_while_the_llm_hangs_and_describes_afterwards(settings, endpoint):
+    answering = threading.Event()
+    endpoint.fault = lambda question: None if answering.wait(300) else "never"
+    llm = LlmSettings(**endpoint.llm | {"timeout_s": 300})
+    with Client(local.up(settings.model_copy(update={"llm": llm}))) as client:
+
+        def eventually(text, holds):
+            for _ in range(60):
+                if holds(response := client.search(text, explore=False)):
+                    return response
+                time.sleep(1)
+            pytest.fail(f"the last answer was {response}")
+
+        client.send_all(event(CandidateUpserted, "upserted", candidate=one) for one in PEOPLE)
+        client.flush()
+        assert "llm" in eventually("welder", lambda found: len(found.results) == len(PEOPLE)).degraded
+        answering.set()
+        eventually(
+            "zorblat", lambda found: {r.candidate_id for r in found.results[:2]} == {"quimp", "junior"}
+        )
+        assert {"title": "quimp"} in endpoint.questions
