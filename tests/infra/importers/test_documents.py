@@ -100,5 +100,6 @@ def test_real_pdfs_give_the_words_of_their_published_text(read, shared_data):
     found = read(shared_data / "resumes/pdf")
     assert len(found.people) == 24
     for person in found.people:
-        words = set(re.findall("[a-z]+", published[person["id"]]))
-        assert len(words - set(re.findall("[a-z]+", person["summary"]))) < 0.02 * len(words)
+        # The published text has some stray single and double letters that the PDF's does not.
+        words = set(re.findall("[a-z]{3,}", published[person["id"]]))
+        assert words <= set(re.findall("[a-z]+", person["summary"]))
