@@ -14,6 +14,7 @@ from talentloop.schemas.candidate import Candidate
 from talentloop.schemas.response import Evidence
 from talentloop.schemas.search import Preferences
 from talentloop.serving.language.box import parse
+from talentloop.serving.language.description import without_years
 from talentloop.serving.language.folding import HAN, aligned, fold
 from talentloop.serving.language.skills import (
     built_in,
@@ -25,7 +26,7 @@ from talentloop.serving.language.skills import (
 )
 from talentloop.serving.language.words import COMPOUND_HEADS, STOP_WORDS, TOKEN, chunk_terms, terms
 
-PASSAGES = 3
+QUOTES = 4
 PASSAGE_CHARACTERS = 200
 LEAD_CHARACTERS = 30
 READ_CHARACTERS = 30_000
@@ -48,17 +49,25 @@ class _Sought(NamedTuple):
 
 
 def evidence(candidate: Candidate, text: str | None, preferences: Preferences) -> list[Evidence]:
-    """Up to three quotations: the title, the listed skills and the best passages, where they match."""
+    """The title and the listed skills where they match, a passage, and others that show something new."""
     sought = _sought(
         text, preferences.title, tuple(preferences.skills), tuple(preferences.keywords[:KEYWORDS])
     )
     found = [one for one in (_quote("title", candidate.title, sought), _listed(candidate, sought)) if one]
+    headlines = len(found)
+    shown = {word for quote in found for word in _marked(quote)}
     for field, passage in _passages(candidate):
-        if len(found) == PASSAGES:
+        if len(found) == QUOTES:
             break
-        if passage != candidate.title and (quote := _quote(field, passage, sought)):
+        quote = _quote(field, passage, sought) if passage != candidate.title else None
+        if quote and (len(found) == headlines or not shown.issuperset(_marked(quote))):
             found.append(quote)
+            shown.update(_marked(quote))
     return found
+
+
+def _marked(quote: Evidence) -> list[str]:
+    return [word for start, end in quote.spans for word in quote.text[start:end].lower().split()]
 
 
 @lru_cache(64)
@@ -66,11 +75,11 @@ def _sought(
     text: str | None, title: str | None, skills: tuple[str, ...], keywords: tuple[str, ...]
 ) -> _Sought:
     wanted = parse(text).wanted
-    typed = [term.text for term in wanted if not term.prefix]
+    typed = without_years(" ".join(term.text for term in wanted if not term.prefix))
     names = frozenset(map(canonical, skills))
     # An everyday word such as Go is marked only where it is read as the skill.
-    words = {word for word in terms(" ".join([*typed, title or "", *keywords])) if not is_everyday(word)}
-    words |= {word for word in terms(" ".join(typed)) if len(word) > 2}
+    words = {word for word in terms(" ".join([typed, title or "", *keywords])) if not is_everyday(word)}
+    words |= {word for word in terms(typed) if len(word) > 2}
     words |= {word for name in names if not spellings(name) for word in terms(name)}
     words -= STOP_WORDS
     prefixes = tuple(fold(term.text).split()[-1] for term in wanted if term.prefix)
@@ -145,14 +154,15 @@ def _places(passage: str, sought: _Sought) -> list[int]:
 
 
 def _around(passage: str, place: int) -> list[str]:
-    """The chunks of a quotation, less those cut in two. Chinese may be cut anywhere."""
+    """The chunks of a quotation, with an ellipsis for what is left out. Chinese may be cut anywhere."""
     start = max(place - LEAD_CHARACTERS, 0)
     chunks = passage[start : start + PASSAGE_CHARACTERS].split()
-    if start + PASSAGE_CHARACTERS < len(passage) and len(chunks) > 1 and not _HAS_HAN(chunks[-1]):
+    goes_on = start + PASSAGE_CHARACTERS < len(passage)
+    if goes_on and len(chunks) > 1 and not _HAS_HAN(chunks[-1]):
         chunks.pop()
     if start and len(chunks) > 1 and len(chunks[0]) < LEAD_CHARACTERS and not _HAS_HAN(chunks[0]):
         del chunks[0]
-    return chunks[1:] if start and chunks and chunks[0] in ",.;:" else chunks
+    return ["…"] * (start > 0) + chunks + ["…"] * goes_on
 
 
 def _spans(chunks: list[str], sought: _Sought) -> list[Span]:

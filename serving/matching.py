@@ -11,6 +11,7 @@ from talentloop.schemas.search import Preferences
 from talentloop.serving.language import credentials, places, skills
 from talentloop.serving.language.asking import LONG_BOX_WORDS
 from talentloop.serving.language.box import Node, Term, parse
+from talentloop.serving.language.description import without_years
 from talentloop.serving.language.folding import HAN, fold
 from talentloop.serving.language.words import STOP_WORDS, TOKEN, split_prefix, stems, terms
 from talentloop.serving.language.years import in_years
@@ -21,7 +22,7 @@ HARD_CLAUSES = 850
 """OpenSearch takes 1,024 in all, and the scoring query needs the rest."""
 SCORED_TERMS = 60
 SCORED_TITLE_TERMS = 12
-SCORED_SKILLS = 20
+SCORED_SKILLS = 8
 SCORED_PREFIXES = 10
 PHRASE_PREFIX_ENDINGS = 200
 ROUNDING = 0.001
@@ -53,7 +54,7 @@ def lexical(text: str | None, preferences: Preferences) -> Clause | None:
     wanted = parse(text).wanted
     if sum(term.plain for term in wanted) > LONG_BOX_WORDS:
         wanted = tuple(term for term in wanted if not term.plain)
-    typed = _telling(" ".join(term.text for term in wanted if not term.prefix))
+    typed = _telling(without_years(" ".join(term.text for term in wanted if not term.prefix)))
     title = _telling(preferences.title or "")
     words = dict.fromkeys(typed + title, 1.0)
     for rank, keyword in enumerate(preferences.keywords):
@@ -67,7 +68,7 @@ def lexical(text: str | None, preferences: Preferences) -> Clause | None:
     should += [_scored("title", word, TITLE_WEIGHT) for word in heading]
     should += [_scored("title_stems", root, TITLE_STEM_WEIGHT) for root in roots]
     should += [_scored("earlier_stems", root, EARLIER_TITLE_WEIGHT) for root in roots]
-    should += [_scored("skills", skill, SKILL_WEIGHT) for skill in named]
+    should += [_scored("skills", skill, SKILL_WEIGHT * 3 / (3 + rank)) for rank, skill in enumerate(named)]
     for term in [term for term in wanted if term.prefix][:SCORED_PREFIXES]:
         should += [{"constant_score": {"filter": _prefix(field, term.text)}} for field in ("title", "text")]
     return _any(should) if should else None
@@ -177,7 +178,10 @@ def _location(area: Area) -> Iterator[Clause]:
                 "Check the spelling and the country, name a larger town nearby, or give `lat` and `lon`."
             )
         circle = {
-            "geo_distance": {"distance": f"{area.radius_km:f}km", "point": {"lat": point[0], "lon": point[1]}}
+            "geo_distance": {
+                "distance": f"{max(area.radius_km, 0.001):f}km",
+                "point": {"lat": point[0], "lon": point[1]},
+            }
         }
         # Beside a city, the country only says which city is meant, so the circle may cross a border.
         inside = [circle] if area.city else [circle, *inside]

@@ -20,7 +20,7 @@ from talentloop.serving.language.words import STOP_WORDS, analysed, marked_short
 __all__ = ["Vocabulary", "plain", "preferences", "prose", "usual"]
 
 SKILLS = 12
-KEYWORDS = 25
+KEYWORDS = 12
 LONG_BOX_WORDS = 30
 """A search box with more plain words than this holds a pasted description."""
 _DETAILS = re.compile(r"\s(?:with|who|having|that|mit|con)\s|[,;(，]", re.IGNORECASE)

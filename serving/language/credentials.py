@@ -90,6 +90,8 @@ def clearances(held: Iterable[str]) -> list[str]:
 def language(name: str) -> str:
     """The English name, from a code or a name in any of four languages, with or without a level after it."""
     names, words = _languages(), label(name).split()
+    if len(words) > 1 and words[0] in ("no", "not", "kein", "sin"):
+        return " ".join(words)
     leading = (" ".join(words[:count]) for count in range(min(len(words), 3), 0, -1))
     # Past the first word, a short one is a level or a preposition rather than a code.
     later = (word for word in words[1:] if len(word) > 3)

@@ -50,6 +50,7 @@ _YEARS = re.compile(
     rf"(?<![a-z\d.])({_NUMBER})(?: \(\d+\+?\))?\)? ?(?:\+|plus|or more)?(?: ?(?:[-–—~至到]|to|bis|a) ?{_NUMBER} ?\+?)?"
     r"[ -]?(?:years?|yrs?|jahren?|años?|年)(?![a-z])(?! (?:old|ago|of age|degree|college|contract|alt|de edad))"
 )
+_YEARS_ASKED = re.compile(rf"{_YEARS.pattern}(?:'? (?:of |de )?(?:experien\w+|\w*erfahrung))?", re.IGNORECASE)
 _EXPERIENCE = re.compile(
     r"experien|\bexp\b|erfahrung|praxis|经验|经历|minimum|at least|mindestens|mínimo|\d\+"
 )
@@ -97,7 +98,7 @@ def years_in(text: str) -> float | None:
 
 
 def without_years(text: str) -> str:
-    return re.sub(_YEARS.pattern, " ", text, flags=re.IGNORECASE)
+    return _YEARS_ASKED.sub(" ", text)
 
 
 def telling(words: list[str]) -> Counter[str]:

@@ -10,7 +10,7 @@ from ahocorasick_rs import AhoCorasick, Implementation
 from talentloop.serving.language.folding import HAN, fold
 from talentloop.serving.language.lists import listed
 from talentloop.serving.language.skills import known, skill_terms
-from talentloop.serving.language.titles import is_role, title_like
+from talentloop.serving.language.titles import is_role, names_role, title_like
 from talentloop.serving.language.words import STOP_WORDS, terms
 
 HEADER_LINES = 3
@@ -46,7 +46,8 @@ _BREAK = r"[|•·\t;，｜]| [-–—] |   "
 
 _FIRST_LINES = re.compile(rf"(?:\s*[^\n]*){{0,{HEADER_LINES}}}")
 _HEADER = re.compile(
-    rf"[\n|•·\t;，｜–—-](?<!\S[-–—])(?!(?<=[-–—])\S)[ #*_=]*{HONORIFIC}*(?:({_SURNAME_FIRST})(, {_RUN})?(?=[ *_=.\r]*(?:$|[,(]|{_BREAK}))"
+    rf"[\n|•·\t;，｜–—-](?<!\S[-–—])(?!(?<=[-–—])\S)[ #*_=]*{HONORIFIC}*"
+    rf"(?:({_SURNAME_FIRST})(, {_RUN})?(?=[ *_=.\r]*(?:$|[,(]|{_BREAK}))"
     rf"|([{HAN}]{{1,6}}·[{HAN}·]{{1,9}}|{_CHINESE})(?=(?:先生|女士)?(?:$|[\s,，|｜(（])))",
     re.MULTILINE,
 )
@@ -104,16 +105,14 @@ def _in_header(text: str, title: str) -> str:
     top = _FIRST_LINES.match(text, 0, HEADER_CHARACTERS)
     for found in _HEADER.finditer(f"\n{top[0] if top else ''}".replace("   ", "\t")):
         first, after_comma, chinese = found.groups()
-        # "Doe, Jane" opens a résumé; further down, the same shape is a town and its state.
-        options = [first + after_comma] if after_comma and not found.start() else []
-        for option in (*options, first or chinese):
-            alone = len(text.strip()) <= len(option) + 1
-            if (
-                (chinese or " " in option)
-                and not alone
-                and option.lower() not in title
-                and _could_be_name(option)
-            ):
+        following = found.string[found.end(1 if first else 3) :].partition("\n")[0]
+        # A text of one line is no résumé with a header, unless a role or a contact detail stands beside the name.
+        if "\n" not in text.strip() and not (names_role(terms(following[:80])) or "  " in text[:100]):
+            break
+        # "Doe, Jane" opens a résumé; further down, or in a list, the same shape is something else.
+        inverted = after_comma and not found.start() and following.count(",") == 1
+        for option in (first + after_comma, first) if inverted else (first or chinese,):
+            if (chinese or " " in option) and option.lower() not in title and _could_be_name(option):
                 return option
     return ""
 

@@ -6,6 +6,7 @@ from bisect import bisect
 from functools import cache, lru_cache
 from importlib.resources import files
 from itertools import accumulate
+from math import dist
 from typing import Any, NamedTuple
 
 from babel import Locale
@@ -18,6 +19,9 @@ LOCALES = ("zh", "es", "de", "en")
 DOMINANT_SHARE = 0.9
 """A city's name implies its country and region once they hold this share of everyone living under that name."""
 OWN_NAME_WEIGHT = 10
+DISTRICT_DEGREES = 0.25
+DIVIDED_CITY = 200_000
+"""The weighted population from which a city is taken to have districts."""
 
 _READABLE = re.compile(f"[ -\u024f\u1e00-\u1eff’{HAN}]+").fullmatch
 _SURROUNDINGS = re.compile(
@@ -84,8 +88,13 @@ def is_known_region(region: str) -> bool:
 
 def _resolve(city: str | None, region: str | None, country: str | None) -> tuple[Place, list[City]]:
     name, *rest = [part for part in re.split("[,，(]", city or "") if label(part)] or [""]
-    key = _key(_SURROUNDINGS.sub("", label(name)))
-    named = _gazetteer().named(key) if key else []
+    key, named = _named(name)
+    town, _, last = name.strip().rpartition(" ")
+    if not named and (label(last) in _regions() or label(last) in _countries()) and _named(town)[1]:
+        (key, named), rest = _named(town), [last, *rest]
+    # "Berlin-Mitte" lies in Berlin, whether or not the district is listed itself.
+    if "-" in name and (whole := _named(name.partition("-")[0]))[1] and _is_district(named, whole[1][0]):
+        key, named = whole
     code = country_code(country or "") or None
     for part in reversed(rest[:3]):
         regions = _regions().get(label(part), [])
@@ -104,6 +113,15 @@ def _resolve(city: str | None, region: str | None, country: str | None) -> tuple
         return Place(name.strip() or None, (key,) if key else (), where, code, None), []
     best = fitting[0]
     return Place(best.name, tuple({key: 0, _key(label(best.name)): 0}), where, code, best.point), fitting
+
+
+def _named(name: str) -> tuple[str, list[City]]:
+    key = _key(_SURROUNDINGS.sub("", label(name)))
+    return key, _gazetteer().named(key) if key else []
+
+
+def _is_district(named: list[City], city: City) -> bool:
+    return dist(named[0].point, city.point) < DISTRICT_DEGREES if named else city.population > DIVIDED_CITY
 
 
 def _key(folded: str) -> str:

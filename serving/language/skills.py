@@ -17,11 +17,13 @@ _JOINS = frozenset([PAUSE, "and", "or", "und", "oder", "y", "o", "和", "与"])
 _BEFORE = frozenset(
     ["in", "with", "using", "use", "used", "know", "mit", "en", "con", "熟悉", "精通", "使用", "掌握"]
 )
+_TRADES = frozenset(
+    terms("programming developer dev programmer engineer entwickler programmierung 开发 语言 编程")
+)
 _AFTER = frozenset(
     terms(
-        "programming language developer programmer engineer code coding scripting script framework experience"
-        " skills expert application backend services microservices library packages spreadsheet entwickler"
-        " entwicklung programmierung kenntnisse 开发 语言 编程"
+        "language code coding scripting script framework experience skills expert application apps backend services"
+        " microservices library packages components jobs pipelines cluster spreadsheet macros entwicklung kenntnisse"
     )
 )
 _MAKERS = frozenset(["desarrollador", "programador", "lenguaje", "embedded", "advanced", "modern"])
@@ -141,12 +143,14 @@ def _meant(hits: list[Hit], at: int, padded: str, text: str, short: bool) -> boo
     after = padded[end : end + 30].partition(" ")[0] or PAUSE
     if re.fullmatch(r"(?:19|20)\d\d", after) and alias.skill == "Spring":
         return False
-    if after in _AFTER or before in _MAKERS:
+    if after in _TRADES or before in _MAKERS:
         return True
-    written = short or alias.spelling in text or alias.spelling.upper() in text
+    written, proper = (True, False) if short else _capitals(alias.spelling, text)
     if before in _JOINS and after in _JOINS and written and not _in_alphabet(padded, start, end):
         return True
-    if before in _BEFORE and written:
+    if written and (before in _BEFORE or after in _AFTER):
+        return True
+    if proper and before not in (PAUSE, "the") and (end - start > 3 or before == "of"):
         return True
     neighbours = [(hits[at - 1], padded[hits[at - 1].end : start])] if at else []
     neighbours += [(other, padded[end : other.start]) for other in hits[at + 1 : at + 2]]
@@ -156,6 +160,13 @@ def _meant(hits: list[Hit], at: int, padded: str, text: str, short: bool) -> boo
         and (written or (before in _JOINS and after in _JOINS))
         for other, gap in neighbours
     ) or (short and is_role(before))
+
+
+@lru_cache(128)
+def _capitals(spelling: str, text: str) -> tuple[bool, bool]:
+    """Whether the word is written with its capital at all, and whether in mid-sentence: "five years of Go"."""
+    proper = re.search(rf"{spelling}(?<=[a-z] {spelling})(?![\w&'+#-]| [A-Z])", text)
+    return spelling in text or spelling.upper() in text, proper is not None
 
 
 def _in_alphabet(padded: str, start: int, end: int) -> bool:

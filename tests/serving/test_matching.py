@@ -117,6 +117,7 @@ def find(namespace, tmp_path_factory):
         ({"location": {"city": "Munich", "country": "DE", "radius_km": 30}}, "de zh"),
         ({"location": {"city": "Munich", "country": "DE", "radius_km": 150}}, "de zh salzburg"),
         ({"location": {"lat": 40.7, "lon": -74, "radius_km": 10}}, "nyc"),
+        ({"location": {"lat": 90, "lon": 180, "radius_km": 1e-300}}, ""),
         ({"location": {"remote": True}}, "es"),
         ({"location": {"city": "Munich", "remote": True}}, "de es"),
         ({"work_authorization": "de"}, "salzburg"),

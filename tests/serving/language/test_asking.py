@@ -15,7 +15,7 @@ We offer a 401(k) and life insurance. Acme is an equal opportunity employer."""
 def test_a_description_gives_title_seniority_skills_and_years():
     wanted = preferences(description=POSTING)
     assert (wanted.title, wanted.seniority, wanted.years) == ("Senior Data Engineer", "senior", 5)
-    assert wanted.skills == ["Python", "Spark", "Airflow"]
+    assert wanted.skills == ["Spark", "Python", "Airflow"]
     assert "insurance" not in wanted.keywords
 
 

@@ -154,6 +154,9 @@ def test_a_name_that_is_a_word_goes_and_the_word_stays(first, last, name_field):
     "text",
     [
         "Compassionate Bilingual Caregiver\nNights.",
+        "Zorblax Studio, Quuxify and more",
+        "Zorblax, Quuxify, Blorp\nTen years.",
+        "Knows Ruby, Rust\nTen years.",
         "Line Cook\nTen years on the grill.",
         "Sr. Data Engineer\nMs Excel and MS Word.",
         "Machine Learning\nPython is a language that I teach.",
