@@ -55,7 +55,9 @@ class Engine:
         self._understanding = Understanding(self.stores, self._outcomes)
         self._enrichment = Enrichment(self.client, settings)
         self._freezer = Freezer(self.redis, settings)
-        self._admission = Admission(settings.funnel.concurrency, settings.funnel.queue)
+        # A search that asks an LLM mostly waits, so many more can run at once.
+        self.concurrency = settings.funnel.concurrency * (16 if settings.llm.url else 1)
+        self._admission = Admission(self.concurrency, settings.funnel.queue)
         self._background: set[asyncio.Task[Any]] = set()
 
     async def __aenter__(self) -> Self:

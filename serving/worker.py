@@ -55,7 +55,7 @@ class Worker:
     async def serve(self, stop: asyncio.Event) -> None:
         settings = self._engine.settings
         # The rest wait in Kafka, where a second worker can take them.
-        most = settings.funnel.concurrency + min(settings.funnel.concurrency, settings.funnel.queue)
+        most = self._engine.concurrency + min(self._engine.concurrency, settings.funnel.queue)
         consumer = AIOKafkaConsumer(
             self._topics.queries,
             **aio_config(settings),
