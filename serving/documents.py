@@ -12,7 +12,7 @@ from talentloop.serving.cards import Facts, Words
 from talentloop.serving.language.profile import Reading
 from talentloop.serving.text.encoder import Encoder, Vectors, unit
 
-TITLE_SHARE = 0.6
+TITLE_SHARE = 0.55
 """Of a profile's vector; the rest is its text's."""
 
 

@@ -76,7 +76,7 @@ def feature_columns(intent: Intent, pool: Pool) -> dict[str, Column]:
     return {name: np.asarray(each.compute(intent, pool), np.float32) for name, each in FEATURES.items()}
 
 
-@feature(monotone=+1, prior=1.5)
+@feature(monotone=+1, prior=2.0)
 def bm25(intent: Intent, pool: Pool) -> Column:
     """BM25 as a share of the query's best."""
     return pool.retrieval["bm25"]
