@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import stats
+from scipy.special import ndtr, stdtrit
 
 from talentloop.retrain.bias import PositionBias
 from talentloop.retrain.dataset import Dataset, Floats, Indexes
@@ -102,7 +102,7 @@ def bootstrap(jobs: Indexes, old: Floats, new: Floats, total: Floats) -> Compari
         draws = (random.integers(count, size=count) for _ in range(_DRAWS))
         changes = [change[draw].sum() / max(totals[draw].sum(), 1e-12) for draw in draws]
         # Plain percentiles are too narrow for a few jobs; these are widened as Student's t would be.
-        tail = stats.norm.sf(np.sqrt(count / (count - 1)) * stats.t.ppf((1 + CONFIDENCE) / 2, count - 1))
+        tail = ndtr(-np.sqrt(count / (count - 1)) * stdtrit(count - 1, (1 + CONFIDENCE) / 2))
         low, high = np.quantile(changes, [tail, 1 - tail])
         interval = (round(float(low), 9), round(float(high), 9))
     return Comparison(float(old.sum() / whole), float(new.sum() / whole), interval, count)

@@ -27,10 +27,10 @@ async def read_history(
     )
     for store in (decisions, log, profiles):
         await store.ensure()
-    feedback = [act async for page in log.pages() for act in page]
+    feedback = [act async for page in log.pages(since) for act in page]
     departures = await profiles.departures()
     named = {act.search_id for act in feedback}
-    jobs = {act.job_id for act in feedback if act.job_id and not act.search_id}
+    jobs = {act.job_id for act in feedback if act.job_id}
     names, most = list(FEATURES), most or settings.learning.max_searches
     served: dict[str, Served] = {}
     async for page in decisions.scan(since):

@@ -72,6 +72,8 @@ def boost(
         return lambdas(scores, dataset)
 
     booster = lightgbm.Booster(parameters | {"objective": "none"}, matrix)
+    if not len(taught) or not any(map(matrix.feature_num_bin, range(len(names)))):
+        return lightgbm.Booster(model_str=booster.model_to_string()), []  # LightGBM would abort
     while len(losses) <= MOST_TREES and (not losses or len(losses) - np.argmin(losses) <= PATIENCE):
         if booster.update(fobj=step):  # nothing is left to split
             break

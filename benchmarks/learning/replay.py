@@ -4,6 +4,7 @@ It differs from a deployment in one way: a shortlist does not move the query's v
 """
 
 from collections import defaultdict
+from copy import deepcopy
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from types import SimpleNamespace
@@ -68,6 +69,10 @@ class Replay:
             self.searches += 1
         names, nobody = list(FEATURES), Departures()
         return label([Served.of(page, names, nobody) for page in self.pages], self.acts, nobody, names)
+
+    def fork(self) -> "Replay":
+        shared = (self.capture, self.recruiters, *self.pages, *self.acts)
+        return deepcopy(self, {id(each): each for each in shared})
 
     def unseen(self) -> list[tuple[Found, dict]]:
         """The unseen jobs, with their features as of now."""

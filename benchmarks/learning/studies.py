@@ -116,14 +116,17 @@ def features(capture: Capture, seed: int) -> dict:
 
 
 def outcomes(capture: Capture, seed: int) -> dict:
-    """Two generations of 1,000 searches, the second served by what the first taught."""
+    """1,000 searches, 600 more served by what those taught, and a second training."""
     found = defaultdict(dict)
     for kind, prejudice in (("fair", 0), ("prejudiced", 1)):
         recruiters = Recruiters(capture.people, Taste(prejudice=prejudice))
+        first = Replay(capture, recruiters, seed)
+        round_ = begun(first, 1000)
         for arm, names in (("with", list(FEATURES)), ("without", OWN)):
-            replay, model = Replay(capture, recruiters, seed), cold_start()
-            for until in (1000, 2000):
-                model = with_l1(fitting.begin(replay.run(model, until), cold_start(), SETTINGS), names)
+            replay = first.fork()
+            model = with_l1(
+                fitting.begin(replay.run(with_l1(round_, names), 1600), cold_start(), SETTINGS), names
+            )
             unseen = replay.unseen()
             served = pages(model, unseen)
             share, due = (

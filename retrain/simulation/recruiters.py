@@ -28,6 +28,8 @@ class Taste:
     employer: float = 0.3
     """For one company in five. No feature knows of it, nor of `flair`."""
     flair: float = 0.2
+    related: float = 0.7
+    """The share of all this that goes to someone in a neighbouring role."""
     prejudice: float = 0
     """Lost, when they are judged, by people with a second language. It is no part of their true grade."""
     noise: float = 0.6
@@ -70,7 +72,7 @@ class Recruiters:
     def liking(self, opening: Opening) -> Floats:
         """For everyone in the pool, without noise or prejudice."""
         role, family = (self._codes.get(name, -1) for name in (opening.role, opening.family))
-        fit = np.where(self._roles == role, 1, np.where(self._families == family, 0.7, 0))
+        fit = np.where(self._roles == role, 1, np.where(self._families == family, self.taste.related, 0))
         for skill in opening.skills:
             if skill not in self._knowing:
                 self._knowing[skill] = np.array(

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from talentloop.infra.settings import Settings, load_settings
-from talentloop.retrain import fitting, gate
+from talentloop.retrain import fitting, gate, report
 from talentloop.retrain.audit.rates import Person
 from talentloop.serving.features import FEATURES
 
@@ -127,3 +127,25 @@ def test_a_model_that_favours_what_one_group_lacks_is_held_back(case):
     mixed = {who: Person(["Female", "Male"][sum(who.encode()) % 2], None) for who in rows.candidate}
     assert failed(replace(case, demographics=mixed)) == set()
     assert failed(replace(case, demographics={"stranger": Person("Male", None)})) == {"fairness"}
+
+
+@pytest.mark.parametrize(
+    ("people", "acted", "action", "jobs"),
+    [
+        ("a", "a", "shortlist", 12),
+        ("abc", "abc", "click", 12),
+        ("abc", "b", "reject", 12),
+        ("abc", "b", "hire", 2),
+    ],
+)
+def test_feedback_that_says_little_still_gives_a_sound_model(
+    page, act, labelled, cold_start, tmp_path, people, acted, action, jobs
+):
+    names = {n: [f"{who}{n}" for who in people] for n in range(12)}
+    pages = [page(f"s{n}", names[n], job=f"j{n % jobs}", minute=n) for n in names]
+    acts = [act(action, f"{who}{n}", search=f"s{n}") for n in names for who in acted]
+    round_ = fitted(labelled(pages, acts), cold_start)
+    checks = gate.judge(round_.case)
+    assert "export" not in failed(round_.case)
+    assert np.isfinite(list(report.metrics(round_).values())).all()
+    assert "nan" not in report.write_report(tmp_path, round_, checks, gate.verdict(checks, "0"))
