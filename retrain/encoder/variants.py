@@ -27,41 +27,14 @@ CLUTTER = {
     "madrid,barcelona,valencia,sevilla,méxico,bogotá,lima,buenos aires",
     "zh": "全职,兼职,急聘,诚聘,招聘,双休,五险一金,包吃住,高薪,岗,北京,上海,深圳,广州,杭州,成都",
 }
-ABBREVIATIONS = dict(
-    pair.split("=")
-    for pair in [
-        "manager=mgr",
-        "assistant=asst",
-        "engineer=eng",
-        "engineering=engg",
-        "director=dir",
-        "supervisor=supv",
-        "coordinator=coord",
-        "representative=rep",
-        "technician=tech",
-        "administrator=admin",
-        "administrative=admin",
-        "specialist=spec",
-        "executive=exec",
-        "operations=ops",
-        "developer=dev",
-        "development=dev",
-        "management=mgmt",
-        "marketing=mktg",
-        "manufacturing=mfg",
-        "maintenance=maint",
-        "associate=assoc",
-        "account=acct",
-        "services=svcs",
-        "software=sw",
-        "hardware=hw",
-        "business=biz",
-        "laboratory=lab",
-        "department=dept",
-        "international=intl",
-        "systems=sys",
-    ]
-)
+_SHORTENED = """
+    manager=mgr assistant=asst engineer=eng engineering=engg director=dir supervisor=supv
+    coordinator=coord representative=rep technician=tech administrator=admin administrative=admin
+    specialist=spec executive=exec operations=ops developer=dev development=dev management=mgmt
+    marketing=mktg manufacturing=mfg maintenance=maint associate=assoc account=acct services=svcs
+    software=sw hardware=hw business=biz laboratory=lab department=dept international=intl systems=sys
+"""
+ABBREVIATIONS = dict(pair.split("=") for pair in _SHORTENED.split())
 FEMININE = {
     "de": [
         (r"mann\b", "frau"),
