@@ -8,10 +8,11 @@ from scipy.special import expit, logit
 from talentloop.retrain.bias import PositionBias
 from talentloop.retrain.dataset import Dataset, Floats, Indexes, Mask
 
-UNSEEN_WEIGHT = 0.1
+UNSEEN_WEIGHT = 0.5
 """Unseen is not rejected. But a model that never meets the deeper rows may rank them anywhere."""
 UNSEEN_ATTENTION = 0.05
 BOTH_SEEN_WEIGHT = 2
+REMOTENESS_POWER = 6
 _CHUNK = 20_000
 
 
@@ -53,7 +54,7 @@ def preferences(data: Dataset, bias: PositionBias, most: int, seed: int = 0) -> 
     # The log odds that an average person is acted on at each row's place.
     placed = logit(attention * min(len(acted) / attention[rows.shown].sum(), 0.9))
     kept = min(1.0, most / max(sizes[rows.search[acted]].sum(), 1))
-    parts = []
+    remote, parts = _remoteness(data), []
     for chunk in np.array_split(acted, 1 + len(acted) // _CHUNK):
         counts = sizes[rows.search[chunk]]
         one = np.repeat(chunk, counts)
@@ -67,7 +68,7 @@ def preferences(data: Dataset, bias: PositionBias, most: int, seed: int = 0) -> 
         one, other, gap, ignored = one[keep], other[keep], gap[keep], ignored[keep]
         search = rows.search[one]
         seen = np.where(ignored, 1, BOTH_SEEN_WEIGHT) / shown[search]
-        unseen = UNSEEN_WEIGHT / np.maximum(sizes[search] - shown[search], 1)
+        unseen = UNSEEN_WEIGHT * remote[other] / np.maximum(sizes[search] - shown[search], 1)
         parts.append(
             (
                 np.where(gap > 0, one, other).astype(np.int32),
@@ -78,3 +79,11 @@ def preferences(data: Dataset, bias: PositionBias, most: int, seed: int = 0) -> 
             )
         )
     return Pairs(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _remoteness(data: Dataset) -> Floats:
+    """Near 0 for most of the unseen, who may be as good as anyone shown, and 1 at the very bottom of the pool."""
+    rows, starts = data.rows, data.starts[:-1]
+    page_end = np.minimum.reduceat(np.where(rows.shown, rows.score, rows.score.max()), starts)[rows.search]
+    bottom = np.minimum.reduceat(rows.score, starts)[rows.search]
+    return np.asarray(np.clip((page_end - rows.score) / (page_end - bottom + 1e-6), 0, 1) ** REMOTENESS_POWER)

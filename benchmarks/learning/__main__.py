@@ -12,6 +12,7 @@ from pathlib import Path
 
 from benchmarks.learning import deployed, graded, plots, studies
 from benchmarks.learning.capture import capture, scratch_namespace
+from benchmarks.learning.worlds import WORLDS
 from talentloop.infra.openmp import load_openmp
 
 PEOPLE, PAST_JOBS, UNSEEN_JOBS = 4000, 300, 80
@@ -23,15 +24,14 @@ def main() -> None:
             return study(settings, captured, searches)
 
     seeded = {
-        "pipeline": lambda seed: studies.curve(captured, seed, "pipeline"),
-        "clicks": lambda seed: studies.curve(captured, seed, "clicks"),
+        **{world: lambda seed, world=world: studies.curve(captured, seed, world) for world in WORLDS},
         "features": lambda seed: studies.features(captured, seed),
         "outcomes": lambda seed: studies.outcomes(captured, seed),
         "text": lambda seed: studies.text_models(captured, seed, options.hub_l2),
         "graded": lambda seed: graded.study(options.graded_ranking, seed),
     }
     once = {
-        "ceilings": lambda: {world: studies.ceiling(captured, 0, world) for world in ("pipeline", "clicks")},
+        "ceilings": lambda: {world: studies.ceiling(captured, 0, world) for world in WORLDS},
         "live": lambda: on_services(deployed.live, options.live_searches),
         "scale": lambda: on_services(deployed.scale, options.scale_searches),
     }

@@ -5,6 +5,8 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
+from benchmarks.learning.worlds import WORLDS
+
 
 def summary(seeds: list, indent: str = "  ") -> str:
     lines = []
@@ -22,8 +24,8 @@ def summary(seeds: list, indent: str = "  ") -> str:
 def draw(results: dict, folder: Path) -> None:
     panels = {
         "learning": [
-            ("pipeline", "Pipeline recruiters", "searches", ["best order", "learned", "cold start"]),
-            ("clicks", "Clicking recruiters", "searches", ["best order", "learned", "cold start"]),
+            (world, f"Recruiters: {world}", "searches", ["best order", "learned", "cold start"])
+            for world in WORLDS
         ],
         "parts": [
             ("pipeline", "Fusion's own order", "searches", ["learned fusion", "RRF"]),
@@ -43,5 +45,5 @@ def draw(results: dict, folder: Path) -> None:
                     axes.fill_between(places, values.min(axis=0), values.max(axis=0), alpha=0.2)
                     axes.legend()
             axes.set(title=title, xlabel=across, ylabel="true nDCG@20 (simulated)")
-            axes.set_xscale("log" if study in ("pipeline", "clicks") else "linear")
+            axes.set_xscale("log" if study in WORLDS else "linear")
         figure.savefig(folder / f"{name}.png", dpi=90)

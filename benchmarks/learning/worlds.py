@@ -1,9 +1,12 @@
-"""Two kinds of simulated recruiter, so that no figure rests on one."""
+"""Three kinds of simulated recruiter, so that no figure rests on one."""
+
+from dataclasses import replace
 
 import numpy as np
 
 from talentloop.retrain.simulation.recruiters import Deed, Recruiters, Taste
 
+WORLDS = ("pipeline", "clicks", "broad")
 CLICKS = (0.05, 0.15, 0.4, 0.7, 0.9)
 SHORTLISTS = (0.02, 0.1, 0.3, 0.6, 0.9)
 
@@ -29,4 +32,4 @@ def recruiters(world: str, people) -> Recruiters:
     if world == "pipeline":
         return Recruiters(people)
     taste = Taste(1.0, 10, years=1.8, activity=1.0, loyalty=0, employer=0, flair=0.1, position_exponent=0.8)
-    return Clickers(people, taste)
+    return Clickers(people, taste if world == "clicks" else replace(taste, skills=0.5, related=1.0))
