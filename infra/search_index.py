@@ -1,6 +1,7 @@
 """The indexes that searches read: one for each encoder, each derived from the profile store."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from hashlib import shake_128
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -49,7 +50,9 @@ class SearchIndex:
             # Set, because an idle shard otherwise stops refreshing.
             "refresh_interval": "500ms",
         }
-        method = {"name": "hnsw", "engine": "lucene", "space_type": "cosinesimil", "parameters": {"m": 16}}
+        # Searches ask for a thousand neighbours, which makes up for a graph that is built in some haste.
+        graph = {"m": 16, "ef_construction": 64}
+        method = {"name": "hnsw", "engine": "lucene", "space_type": "innerproduct", "parameters": graph}
         fields = {
             "id": {"type": "keyword"},
             "ref": {"type": "long"},
@@ -87,10 +90,12 @@ class SearchIndex:
     async def match(self, lexical: Json, hard: Sequence[Json], depth: int) -> Hits:
         return await self._hits({"bool": {"must": lexical, "filter": hard}}, depth)
 
-    async def nearest(self, vector: NDArray[np.int8], hard: Sequence[Json], depth: int) -> Hits:
+    async def nearest(self, vector: NDArray[np.float32], hard: Sequence[Json], depth: int) -> Hits:
         # Inside the clause, so that the graph walk goes on until `depth` people have passed.
         passing = {"filter": {"bool": {"filter": hard}}} if hard else {}
-        return await self._hits({"knn": {"vector": {"vector": vector, "k": depth, **passing}}}, depth)
+        return await self._hits(
+            {"knn": {"vector": {"vector": in_bytes(vector), "k": depth, **passing}}}, depth
+        )
 
     async def latest(self, hard: Sequence[Json], depth: int) -> list[str]:
         """The cards of those most recently active, for a search with nothing to match."""
@@ -136,6 +141,18 @@ class SearchIndex:
                 f"The index {self.name} is not built yet. Check that the `streams` role runs."
             ) from None
         return opensearch.whole(answer)
+
+
+def in_bytes(vectors: NDArray[np.float32]) -> NDArray[np.int8]:
+    """Unit vectors as the index holds them: at one scale, so that a plain dot product compares them.
+
+    A fixed rotation (flipped signs, then a Hartley transform) first spreads each evenly over its dimensions.
+    """
+    signs = np.unpackbits(np.frombuffer(shake_128().digest(vectors.shape[-1]), np.uint8))[: vectors.shape[-1]]
+    spectrum = np.fft.fft(np.where(signs, vectors, -vectors))
+    # Each component now has a standard deviation of about one, and four of those fill a byte.
+    rotated = np.clip(np.rint((spectrum.real - spectrum.imag) * 32), -127, 127)
+    return np.asarray(rotated, np.int8)
 
 
 async def built(client: AsyncOpenSearch, settings: Settings) -> dict[str, Built]:

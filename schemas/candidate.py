@@ -17,6 +17,9 @@ class Experience(Lenient):
     description: Text | None = None
 
 
+Jobs = Annotated[list[Experience], Field(max_length=limits.LIST_ITEMS), Listed]
+
+
 class Location(Lenient):
     city: Name | None = None
     region: Name | None = Field(None, description="A state or province, to tell cities of one name apart.")
@@ -31,13 +34,15 @@ class Candidate(Lenient):
     name: Name | None = Field(None, description="Shown with results. Never searched or ranked on.")
     title: Name | None = None
     summary: Text | None = Field(None, description="Free text, up to a whole résumé.")
-    skills: Names = []
+    skills: Names = Field(default_factory=list)
     years_experience: Years | None = Field(None, description="Taken from `experience` when absent.")
-    experience: Annotated[list[Experience], Field(max_length=limits.LIST_ITEMS), Listed] = []
+    experience: Jobs = Field(default_factory=list)
     location: Location | None = None
-    work_authorization: Names = Field([], description="Countries where the person may work.")
-    clearances: Names = []
-    languages: Names = []
+    work_authorization: Names = Field(
+        default_factory=list, description="Countries where the person may work."
+    )
+    clearances: Names = Field(default_factory=list)
+    languages: Names = Field(default_factory=list)
     available_from: Month = None
     last_active: Moment | None = None
     attributes: dict[Name, Scalar | list[Scalar] | None] | None = Field(

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-import numpy as np
-
 from talentloop.infra.opensearch import Json
+from talentloop.infra.search_index import in_bytes
 from talentloop.schemas.candidate import Candidate
 from talentloop.serving import cards
 from talentloop.serving.cards import Facts, Words
@@ -29,9 +28,6 @@ def documents(
     """One for each (profile, ref, its reading as of `now`)."""
     titles, profiles = vectors(encoder, [reading for _, _, reading in people])
     described = [(one.id, ref, _facts(one, reading, now), words(reading)) for one, ref, reading in people]
-    searched = cards.quantise(profiles)
-    # Cosine refuses a zero vector, and someone with an empty profile must still be found by a filter.
-    searched[~np.any(searched, axis=1), -1] = 1
     return [
         {
             "id": one.id,
@@ -42,7 +38,7 @@ def documents(
             **reading.fields,
         }
         for (one, ref, reading), card, vector in zip(
-            people, cards.pack(described, titles, profiles), searched, strict=True
+            people, cards.pack(described, titles, profiles), in_bytes(profiles), strict=True
         )
     ]
 

@@ -11,7 +11,7 @@ from talentloop.infra.opensearch import Json
 from talentloop.infra.search_index import Hits, SearchIndex
 from talentloop.infra.settings.serving import FunnelSettings
 from talentloop.serving import matching
-from talentloop.serving.cards import REF_CHARACTERS, Cards, Column, quantise
+from talentloop.serving.cards import REF_CHARACTERS, Cards, Column
 from talentloop.serving.enrichment import Enrichment, Related
 from talentloop.serving.intent import Intent
 from talentloop.serving.ranking import ranks
@@ -49,7 +49,7 @@ async def retrieve(
 
     async def by_vector() -> Hits:
         if intent.vector.any():
-            return await index.nearest(quantise(intent.vector), hard, depth)
+            return await index.nearest(intent.vector, hard, depth)
         return Hits(latest := await index.latest(hard, depth), [np.nan] * len(latest))
 
     lexical, semantic, total, related = await asyncio.gather(

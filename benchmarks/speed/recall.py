@@ -12,7 +12,7 @@ from talentloop.infra.search_index import SearchIndex
 from talentloop.infra.settings import Settings
 from talentloop.schemas.filters import Filters
 from talentloop.serving import matching
-from talentloop.serving.cards import Cards, quantise
+from talentloop.serving.cards import Cards
 from talentloop.serving.text.encoder import unit
 from talentloop.serving.text.own_encoder import OwnEncoder
 
@@ -37,10 +37,9 @@ async def recall(
     """The share of the exact top 100 among those retrieved, by the share of the pool that the filter passes."""
     encoder = OwnEncoder()
     index = SearchIndex(client, settings, encoder.id)
-    queries = quantise(encoder.titles([search["text"] for search in searches]))
-    directions = unit(queries.astype(np.float32))
+    queries = encoder.titles([search["text"] for search in searches])
     chunks = np.array_split(vectors, 20)
-    cosines = np.concatenate([directions @ unit(chunk.astype(np.float32)).T for chunk in chunks], axis=1)
+    cosines = np.concatenate([queries @ unit(chunk.astype(np.float32)).T for chunk in chunks], axis=1)
     figures = {}
     for every in (1, 10, 1000):
         filters = [Filters(attributes={f"of_{every}": 0})] if every > 1 else []

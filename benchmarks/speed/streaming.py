@@ -67,8 +67,8 @@ def _through_the_agents(settings: Settings, topic: str, events: Iterable[tuple[s
                 if not number % 20_000:
                     producer.flush()
             producer.flush()
+    ends = {key: span.stop for key, span in kafka.unread(settings, kafka.group(settings), [topic]).items()}
     with kafka.admin(settings) as admin:
-        ends = {key: span.stop for key, span in kafka.spans(admin, [topic]).items() if span}
         while True:
             done = kafka.committed(admin, kafka.group(settings))
             if all(done.get(key, 0) >= end for key, end in ends.items()):
