@@ -168,7 +168,7 @@ def _title(title: str) -> Clause:
 
 def _location(area: Area) -> Iterator[Clause]:
     place = places.stated(area.city, area.region, area.country)
-    inside: list[Clause] = [_is("country", place.country)] if place.country else []
+    inside: list[Clause] = [_is("country", place.country or "")] if place.country or area.country else []
     if area.radius_km:
         point = place.point if area.lat is None or area.lon is None else (area.lat, area.lon)
         if point is None:
@@ -188,8 +188,12 @@ def _location(area: Area) -> Iterator[Clause]:
     else:
         if area.city:
             inside.append({"terms": {"city_keys": list(place.cities)}})
-        if place.region and (not place.point or places.is_known_region(place.region)):
-            inside.append(_is("region", place.region))
+        if place.region or area.region:
+            region = _is("region", place.region or "")
+            # Beside a city, a region that cannot be inferred from it only tells namesakes apart.
+            unstated = {"bool": {"must_not": [{"exists": {"field": "region"}}]}}
+            lenient = place.point and not places.is_known_region(place.region or "")
+            inside.append(_any([region, unstated]) if lenient else region)
     if area.remote and inside:
         yield _any([{"bool": {"filter": inside}}, _is("remote", True)])
     elif area.remote:
