@@ -8,6 +8,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
+from itertools import repeat
+from operator import contains
 from typing import Any, NamedTuple, Self
 from zlib import crc32
 
@@ -122,8 +124,8 @@ class Cards:
         return np.lexsort((self.heads["tie"], -scores))
 
     def have(self, skill: str) -> NDArray[np.bool_]:
-        needle = _joined([skill]).casefold().encode()
-        return np.array([needle in skills for skills in self._folded_skills], bool)
+        needle = _joined([skill]).casefold()
+        return np.fromiter(map(contains, self._folded_skills, repeat(needle)), bool, len(self))
 
     def words(self, row: int) -> Words:
         titles, skills, _ = self.tails[row].decode().split(_PART, 2)
@@ -136,7 +138,7 @@ class Cards:
 
     @cached_property
     def ids(self) -> list[str]:
-        return [tail.split(b"\x1e", 2)[2].rstrip(b" ").decode() for tail in self.tails]
+        return [key.rstrip(" ") for _, _, key in self._parts]
 
     @cached_property
     def title_vectors(self) -> Vectors:
@@ -147,5 +149,9 @@ class Cards:
         return unit(self.heads["profile"].astype(np.float32))
 
     @cached_property
-    def _folded_skills(self) -> list[bytes]:
-        return [tail.split(b"\x1e", 2)[1].decode().casefold().encode() for tail in self.tails]
+    def _parts(self) -> list[list[str]]:
+        return [tail.decode().split(_PART, 2) for tail in self.tails]
+
+    @cached_property
+    def _folded_skills(self) -> list[str]:
+        return [skills.casefold() for _, skills, _ in self._parts]

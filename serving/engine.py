@@ -159,12 +159,15 @@ class Engine:
             token = frozen.new_token() if page.end < len(ranking) else None
             # In shadow the challenger ranks after the answer has gone, so it delays nobody.
             recording = self._record(logged(page), trace, wait=not rival or tried is not None)
-            counted, kept, _ = await asyncio.gather(
-                facets(search.facets, index, cards, ranking),
-                self._freeze(token, context, ranking, trace),
+            # The answer is put together while Kafka, Redis and OpenSearch do their part.
+            _, frozen_well, counted, response = await asyncio.gather(
                 recording,
+                self._freeze(token, context, ranking, trace),
+                facets(search.facets, index, cards, ranking),
+                self._respond(search, context, ranking, page, token, model),
             )
-            response = await self._respond(search, context, ranking, page, kept, model)
+            if not frozen_well:
+                response.cursor = None
             response.facets, response.query, response.job_filters = counted, intent.query, intent.job_filters
             return response
 
@@ -211,7 +214,7 @@ class Engine:
         token: str | None,
         model: Model | None,
     ) -> SearchResponse:
-        shown = results(context.query, ranking, page.rows, page.cards, page.people)
+        shown = await asyncio.to_thread(results, context.query, ranking, page.rows, page.cards, page.people)
         if search.explain and model:
             reasons = await asyncio.to_thread(explanations, model, ranking, page.rows)
             for result, explanation in zip(shown, reasons, strict=True):
@@ -232,14 +235,12 @@ class Engine:
             self.champion.challenger if seed % 10_000 < self.settings.learning.trial_share * 10_000 else None
         )
 
-    async def _freeze(
-        self, token: str | None, context: Context, ranking: Ranking, trace: Trace
-    ) -> str | None:
+    async def _freeze(self, token: str | None, context: Context, ranking: Ranking, trace: Trace) -> bool:
         if token:
             with trace.optional("paging"):
                 await self._freezer.freeze(token, context, ranking)
-                return token
-        return None
+                return True
+        return False
 
     async def _record(self, making: Awaitable[Decision], trace: Trace, *, wait: bool) -> None:
         async def send() -> None:

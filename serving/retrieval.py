@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain, count
 
 import numpy as np
 from numpy.typing import NDArray
@@ -85,6 +86,7 @@ async def retrieve(
 
 def _union(*lists: list[str]) -> tuple[list[str], list[list[int]]]:
     """Each person once, also one updated between two requests, and the rows at which each list's people are."""
-    by_ref = {card[:REF_CHARACTERS]: card for cards in lists for card in cards}
-    rows = {ref: row for row, ref in enumerate(by_ref)}
-    return list(by_ref.values()), [[rows[card[:REF_CHARACTERS]] for card in cards] for cards in lists]
+    refs = [[card[:REF_CHARACTERS] for card in cards] for cards in lists]
+    by_ref = dict(zip(chain(*refs), chain(*lists), strict=True))
+    rows = dict(zip(by_ref, count()))
+    return list(by_ref.values()), [list(map(rows.__getitem__, each)) for each in refs]

@@ -1,7 +1,6 @@
 """The `streams` role: every agent, the upkeep of what they store, and their metrics."""
 
 import asyncio
-import gc
 import logging
 import signal
 import sys
@@ -14,7 +13,7 @@ from pathlib import Path
 import uvloop
 from prometheus_client import start_http_server
 
-from talentloop.infra import kafka, logs, opensearch, redis
+from talentloop.infra import collector, kafka, logs, opensearch, redis
 from talentloop.infra.aiokafka import Publisher
 from talentloop.infra.settings import Settings
 from talentloop.infra.stores import Stores
@@ -68,9 +67,7 @@ async def serve(settings: Settings) -> None:
         runners = {
             name: Runner(name, handle, publisher, settings) for name, handle in agents.by_topic().items()
         }
-        # A batch is tens of thousands of young objects, which the collector would walk again and again.
-        gc.freeze()
-        gc.set_threshold(100_000)
+        collector.settle()
         await consume(
             settings,
             runners,

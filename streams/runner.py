@@ -29,6 +29,8 @@ FAILURE_SECONDS = 600
 BATCH_BYTES = 8_000_000
 AT_ONCE = 2
 """Batches in flight, so that one is prepared while OpenSearch writes the other."""
+GATHER_SECONDS = 0.2
+"""Served pages wait this long for others: written one at a time, each would cost a fifth of its search."""
 
 
 class Broken(TalentloopError):
@@ -89,6 +91,8 @@ class Runner:
                     task.add_done_callback(lambda _: self._changed.set())
                     self._flying.append((task, chunks))
                 await self._changed.wait()
+                if self._topic == self._topics.decisions and not self.full:
+                    await asyncio.sleep(GATHER_SECONDS)
                 self._changed.clear()
         finally:
             for task, _ in self._flying:
