@@ -1,0 +1,57 @@
+"""The whole loop on real résumés and postings, through the public interfaces alone."""
+
+import json
+import subprocess
+import sys
+import time
+
+import httpx
+
+from talentloop.infra import local
+from talentloop.infra.client import Client
+
+
+def test_real_resumes_are_found_and_feedback_leads_to_a_version_that_serves(settings, shared_data):
+    def talentloop(*words):
+        command = [sys.executable, "-m", "talentloop", "--home", settings.home, *words, "--json"]
+        return json.loads(subprocess.check_output(command))
+
+    local.up(settings)
+    category = dict(
+        line.split("\t") for line in (shared_data / "resumes/categories.tsv").read_text().splitlines()
+    )
+    postings = [json.loads(line) for line in (shared_data / "jobs/postings.jsonl").read_text().splitlines()]
+    talentloop("import", shared_data / "resumes/resumes.jsonl")
+    status = talentloop("status")
+    assert status["candidates"] == len(category) - 1
+
+    headers = {"Authorization": f"Bearer {status['api_key']}"}
+    with httpx.Client(base_url=status["api"], headers=headers, timeout=60) as api, Client(settings) as client:
+
+        def search(**asked):
+            return api.post("/v1/search", json=asked).raise_for_status().json()
+
+        over_http = [result["candidate_id"] for result in search(text="executive chef", size=10)["results"]]
+        assert sum(category[person] == "CHEF" for person in over_http) >= 8
+        assert [one.candidate_id for one in client.search("executive chef", size=10).results] == over_http
+
+        # Simulated recruiters, who shortlist whoever lists the most skills.
+        for posting in postings[:150]:
+            answer = search(job_description=posting["description"], explain=True)
+            assert len(answer["results"]) == 20
+            answer["results"].sort(key=lambda result: -result["explanation"]["features"]["skill_count"])
+            shortlist = {"type": "feedback", "action": "shortlist", "search_id": answer["search_id"]}
+            for result in answer["results"][:4]:
+                client.send(shortlist | {"candidate_id": result["candidate_id"]})
+        client.wait()
+
+        trained = talentloop("train")
+        assert trained["passed"], trained
+        talentloop("models", "promote", trained["version"])
+        deadline = time.monotonic() + 60
+        while {search(text="chef")["model"], client.search("chef").model} != {trained["version"]}:
+            assert time.monotonic() < deadline
+
+    local.down(settings)
+    local.up(settings)
+    assert talentloop("search", "executive chef")["model"] == trained["version"]
