@@ -42,7 +42,7 @@ class Rows:
     trial_pick: Indexes
     """1 for the challenger's pick in an interleaving, -1 for the champion's, else 0."""
 
-    def take(self, rows: Mask | Indexes) -> "Rows":
+    def take(self, rows: Mask | Indexes | slice) -> "Rows":
         return Rows(*(getattr(self, field.name)[rows] for field in fields(self)))
 
 
@@ -75,6 +75,13 @@ class Dataset:
 
     def only(self, searches: Mask) -> "Dataset":
         return self.where(searches[self.rows.search])
+
+    def latest(self, searches: int) -> "Dataset":
+        """The last so many searches, without copying them."""
+        first = max(len(self) - searches, 0)
+        rows = self.rows.take(slice(self.starts[first], None))
+        kept = Searches(*(getattr(self.searches, field.name)[first:] for field in fields(Searches)))
+        return Dataset(self.names, kept, replace(rows, search=rows.search - first))
 
     def where(self, rows: Mask) -> "Dataset":
         """These rows, and the searches that still have any."""

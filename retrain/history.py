@@ -2,11 +2,14 @@
 
 import asyncio
 from datetime import UTC, datetime
+from sys import intern
+from typing import Any
 
 from opensearchpy import AsyncOpenSearch
 
 from talentloop.infra.opensearch import chunks
 from talentloop.infra.settings import Settings
+from talentloop.infra.stores.acts import Act
 from talentloop.infra.stores.decisions import Decisions
 from talentloop.infra.stores.feedback import FeedbackLog
 from talentloop.infra.stores.profiles import Profiles
@@ -27,7 +30,7 @@ async def read_history(
     )
     for store in (decisions, log, profiles):
         await store.ensure()
-    feedback = [act async for page in log.pages(since) for act in page]
+    feedback = [_light(act) async for page in log.pages(since) for act in page]
     departures = await profiles.departures()
     named = {act.search_id for act in feedback}
     jobs = {act.job_id for act in feedback if act.job_id}
@@ -51,3 +54,10 @@ async def read_profiles(client: AsyncOpenSearch, settings: Settings, *parts: Dat
         found = await profiles.get(some)
         readings |= {key: read(one.candidate, today) for key, one in found.items() if one.candidate}
     return readings
+
+
+def _light(act: Act) -> Act:
+    """A third of the memory, which counts at a million events. The store has already dropped duplicates."""
+    job, search = (key and intern(key) for key in (act.job_id, act.search_id))
+    action: Any = intern(act.action)
+    return Act(intern(act.candidate_id), job, search, action, act.at, act.undo, act.reason)

@@ -22,6 +22,8 @@ from talentloop.serving.text.runtime import session
 if TYPE_CHECKING:
     from lightgbm import Booster
 
+TREE_SEARCHES = 40_000
+BLEND_SEARCHES = 10_000
 _FEW_WEIGHTS_PAIRS = 1_000_000
 
 
@@ -53,6 +55,7 @@ def fit_fusion(data: Dataset, bias: PositionBias) -> dict[str, float]:
 
 def fit_l1(data: Dataset, bias: PositionBias, names: Sequence[str], threads: int = 1) -> L1:
     smooth = fit_curves(data, list(names), preferences(data, bias, curves.PAIRS))
+    data = data.latest(TREE_SEARCHES)
     trees, losses = lambdamart.boost(
         data,
         smooth.names,
@@ -77,7 +80,7 @@ def fit_blend(data: Dataset, bias: PositionBias, l1: Floats) -> Blend:
 
 def with_l1(model: Model, l1: L1, data: Dataset, bias: PositionBias) -> Model:
     """The model with this L1, and the blend fitted to it."""
-    typical = {}
+    data, typical = data.latest(BLEND_SEARCHES), {}
     for name in l1.curves.names:
         column = data.columns[name][:: 1 + len(data.rows.grade) // 100_000]
         known = column[~np.isnan(column)]
