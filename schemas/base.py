@@ -3,6 +3,7 @@
 from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
+from pydantic_core import PydanticUseDefault
 
 from talentloop.schemas import limits
 
@@ -33,6 +34,14 @@ def _listed(value: Any) -> Any:
     return [item for item in items if item is not None and not (isinstance(item, str) and not item.strip())]
 
 
+def _given(value: Any) -> Any:
+    if value is None or value == "":
+        raise PydanticUseDefault
+    return value
+
+
+OrDefault = BeforeValidator(_given)
+"""Many serialisers write null or "" for a field that was never set."""
 Listed = BeforeValidator(_listed)
 Id = Annotated[str, StringConstraints(min_length=1, max_length=limits.ID_CHARACTERS)]
 Name = Annotated[str, StringConstraints(max_length=limits.NAME_CHARACTERS)]

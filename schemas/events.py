@@ -6,7 +6,7 @@ from uuid import uuid4
 
 from pydantic import Field, TypeAdapter, field_validator, model_validator
 
-from talentloop.schemas.base import Id, Lenient, Name, Text
+from talentloop.schemas.base import Id, Lenient, Name, OrDefault, Text
 from talentloop.schemas.candidate import Candidate
 from talentloop.schemas.dates import Moment
 from talentloop.schemas.filters import JobFilters
@@ -34,7 +34,7 @@ class Job(Lenient):
 class Envelope(Lenient):
     id: Id = Field(description="Makes delivery idempotent.")
     at: Moment = Field(description="Orders events about one thing, whatever order they arrive in.")
-    schema_version: Literal[1] = 1
+    schema_version: Annotated[Literal[1], OrDefault] = 1
 
     @field_validator("at")
     @classmethod
@@ -103,11 +103,13 @@ class Feedback(Envelope):
     type: Literal["feedback"]
     action: Action
     candidate_id: Id
-    search_id: Id | None = None
-    job_id: Id | None = None
+    search_id: Annotated[Id | None, OrDefault] = None
+    job_id: Annotated[Id | None, OrDefault] = None
     actor: Name | None = None
     reason: Name | None = Field(None, description="`withdrew` and `position_filled` are no negative label.")
-    undo: bool = Field(False, description="Takes back that action on that person and job.")
+    undo: Annotated[bool, OrDefault] = Field(
+        False, description="Takes back that action on that person and job."
+    )
 
     @model_validator(mode="after")
     def _has_a_context(self) -> Self:

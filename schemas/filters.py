@@ -6,10 +6,11 @@ from typing import Annotated, Self
 from pydantic import ConfigDict, Field, model_validator
 
 from talentloop.schemas import limits
-from talentloop.schemas.base import Id, Latitude, Listed, Longitude, Name, Scalar, Strict, Years
+from talentloop.schemas.base import Id, Latitude, Listed, Longitude, Name, OrDefault, Scalar, Strict, Years
 
 Few = Annotated[list[Name], Field(max_length=limits.FILTER_ITEMS), Listed]
 Ids = Annotated[list[Id], Field(max_length=limits.FILTER_IDS)]
+OneOf = Scalar | Annotated[list[Scalar], Field(max_length=limits.LIST_ITEMS)]
 
 
 class Area(Strict):
@@ -44,13 +45,13 @@ class Filters(Strict):
     languages: Few = Field([], description="All of them.")
     available_by: date | None = None
     location: Area | None = None
-    attributes: dict[Name, Scalar | Annotated[list[Scalar], Field(max_length=limits.LIST_ITEMS)]] = Field(
-        {}, max_length=limits.FILTER_ITEMS, description="Each must equal the value, or one of a list."
-    )
+    attributes: dict[
+        Name, OrDefault, Scalar | Annotated[list[Scalar], Field(max_length=limits.LIST_ITEMS)]
+    ] = Field({}, max_length=limits.FILTER_ITEMS, description="Each must equal the value, or one of a list.")
     candidate_ids: Ids | None = Field(
         None, description="Ranks only these people. An empty list finds nobody."
     )
-    exclude_ids: Ids = []
+    exclude_ids: Annotated[Ids, OrDefault] = []
 
 
 class JobArea(Area):

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from talentloop.schemas import limits
-from talentloop.schemas.base import Id, Name, Strict, Text, Years
+from talentloop.schemas.base import Id, Name, OrDefault, Strict, Text, Years
 from talentloop.schemas.dates import Moment
 from talentloop.schemas.filters import Few, Filters
 
@@ -37,9 +37,13 @@ class Query(Strict):
 class Search(Query):
     search_id: Id | None = Field(None, description="Made up for you when absent.")
     expires_at: Moment | None = None
-    size: int = Field(20, ge=1, le=limits.PAGE_SIZE)
+    size: Annotated[int, Field(ge=1, le=limits.PAGE_SIZE), OrDefault] = 20
     cursor: Name | None = Field(None, description="The next page of a frozen ranking; the query is not read.")
-    explore: bool = Field(True, description="Shuffles near-ties a little, which training needs.")
+    explore: Annotated[bool, OrDefault] = Field(
+        True, description="Shuffles near-ties a little, which training needs."
+    )
     actor: Name | None = None
-    explain: bool = Field(False, description="Adds each stage's rank and score, and L1's contributions.")
-    facets: list[Facet] = Field([], max_length=10)
+    explain: Annotated[bool, OrDefault] = Field(
+        False, description="Adds each stage's rank and score, and L1's contributions."
+    )
+    facets: Annotated[list[Facet], Field(max_length=10), OrDefault] = []

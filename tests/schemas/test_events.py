@@ -5,6 +5,7 @@ from pydantic import ValidationError
 
 from talentloop.schemas.errors import reasons
 from talentloop.schemas.events import EVENT, encode, key_of
+from talentloop.schemas.filters import Filters
 from talentloop.schemas.search import Search
 
 
@@ -54,3 +55,12 @@ def test_a_bad_event_is_refused_with_its_reason_and_without_its_text(kind, field
         event(kind, **fields)
     assert why in reasons(refusal.value)
     assert "secret" not in reasons(refusal.value)
+
+
+def test_null_is_as_good_as_leaving_a_field_out():
+    unset = {"search_id": "", "undo": None, "schema_version": None, "reason": None}
+    click = event("feedback", action="click", candidate_id="c", job_id="j", **unset)
+    assert (click.search_id, click.undo, click.schema_version) == (None, False, 1)
+    assert EVENT.validate_json(encode(click)).model_dump() == click.model_dump()
+    nulls = dict.fromkeys(Search.model_fields) | {"filters": dict.fromkeys(Filters.model_fields)}
+    assert Search.model_validate(nulls).model_dump() == Search(filters=Filters()).model_dump()
