@@ -45,9 +45,9 @@ class Filters(Strict):
     languages: Few = Field([], description="All of them.")
     available_by: date | None = None
     location: Area | None = None
-    attributes: dict[
-        Name, OrDefault, Scalar | Annotated[list[Scalar], Field(max_length=limits.LIST_ITEMS)]
-    ] = Field({}, max_length=limits.FILTER_ITEMS, description="Each must equal the value, or one of a list.")
+    attributes: Annotated[dict[Name, OneOf], Field(max_length=limits.FILTER_ITEMS), OrDefault] = Field(
+        {}, description="Each must equal the value, or one of a list."
+    )
     candidate_ids: Ids | None = Field(
         None, description="Ranks only these people. An empty list finds nobody."
     )
