@@ -88,7 +88,7 @@ def dcg(data: Dataset, gains: Floats, scores: Floats) -> Floats:
     discounts = np.where(ranks < DEPTH, 1 / np.log2(ranks + 2), 0)
     tie = np.cumsum((ranks == 0) | (scores[order] != np.roll(scores[order], 1))) - 1
     shared = np.bincount(tie, discounts) / np.bincount(tie)
-    return np.bincount(search, gains[order] * shared[tie], len(data))
+    return np.asarray(np.bincount(search, gains[order] * shared[tie], len(data)), float)
 
 
 def bootstrap(jobs: Indexes, old: Floats, new: Floats, total: Floats) -> Comparison:

@@ -49,7 +49,7 @@ async def read_history(
 async def read_profiles(client: AsyncOpenSearch, settings: Settings, *parts: Dataset) -> dict[str, Reading]:
     """The people in these searches, as they are now. The log keeps no text, so that erasure need not find it."""
     profiles, today = Profiles(client, settings), datetime.now(UTC).date()
-    readings = {}
+    readings: dict[str, Reading] = {}
     for some in chunks(list({person for part in parts for person in part.rows.candidate}), 500):
         found = await profiles.get(some)
         readings |= {key: read(one.candidate, today) for key, one in found.items() if one.candidate}

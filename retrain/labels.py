@@ -121,7 +121,8 @@ def label(
         else:
             for search_id, acts in credited.items():
                 grades[search_id][person] = grade(acts)
-    kept, parts = [], []
+    kept: list[Served] = []
+    parts = []
     for search in served:
         if any(grades[search.id].values()):
             parts.append(_graded(search, len(kept), grades[search.id], first[search.job_id]))

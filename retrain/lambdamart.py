@@ -50,7 +50,7 @@ def boost(
     rows = len(start)
     weights = taught.weight
 
-    def lambdas(scores: Floats, _: Any) -> tuple[Floats, Floats]:
+    def lambdas(scores: Floats) -> tuple[Any, Any]:
         surprise = taught.surprise(scores.astype(np.float32))
         pull, bend = weights * surprise, weights * surprise * (1 - surprise)
         return (
@@ -62,14 +62,14 @@ def boost(
     matrix = lightgbm.Dataset(data.matrix(names), np.zeros(rows), init_score=start, feature_name=names)
     losses: list[float] = []
 
-    def step(scores: Floats, dataset: Any) -> tuple[Floats, Floats]:
+    def step(scores: Floats, _: Any) -> tuple[Floats, Floats]:
         nonlocal weights
         if len(losses) % RERANK_EVERY == 0 and len(taught):
             # What swapping the two would do to DCG, scaled to keep the feedback's total weight.
             swap = np.abs(taught.differences(1 / np.log2(2 + data.ranks(scores), dtype=np.float32)))
             weights = taught.weight * swap / np.average(swap, weights=taught.weight)
         losses.append(check.loss(scores))
-        return lambdas(scores, dataset)
+        return lambdas(scores)
 
     booster = lightgbm.Booster(parameters | {"objective": "none"}, matrix)
     if not len(taught) or not any(map(matrix.feature_num_bin, range(len(names)))):

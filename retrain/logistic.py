@@ -53,4 +53,4 @@ def regress(differences: Floats, pairs: Pairs, prior: Prior) -> Floats:
         weights, gain, (loss, odds) = weights + step, loss - tried[0], tried
         if gain < 0.5:  # far below the noise in any data
             break
-    return np.clip(weights, prior.lower, prior.upper)
+    return np.asarray(np.clip(weights, prior.lower, prior.upper))

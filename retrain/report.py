@@ -28,13 +28,13 @@ def description(data: Dataset) -> dict[str, Any]:
         "first": first.isoformat(timespec="seconds"),
         "last": last.isoformat(timespec="seconds"),
         "served_by": dict(Counter(data.searches.model)),
-        "labels": {name: grades[grade] for name, grade in (GRADES | {"reject": REJECTED}).items()},
+        "labels": {name: grades[grade] for name, grade in [*GRADES.items(), ("reject", REJECTED)]},
     }
 
 
 def metrics(round_: Round) -> dict[str, float]:
     found = {"position_exponent": round_.bias.exponent, "position_exponent_error": round_.bias.error}
-    for name, each in {"final": round_.case.comparison, **round_.trials}.items():
+    for name, each in [("final", round_.case.comparison), *round_.trials.items()]:
         found |= {f"{name}_ndcg10": each.new, f"{name}_ndcg10_champion": each.old}
         if each.interval:
             found |= {f"{name}_gain_low": each.interval[0], f"{name}_gain_high": each.interval[1]}

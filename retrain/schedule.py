@@ -9,6 +9,7 @@ import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from importlib.util import find_spec
+from typing import Any
 
 from opensearchpy import AsyncOpenSearch
 from redis.asyncio import Redis
@@ -78,7 +79,8 @@ async def _train_if_due(settings: Settings, client: AsyncOpenSearch, cache: Redi
     """Redis holds when each learner last ran, and on what. Losing that delays a run by one period."""
     key, now, every = f"{settings.namespace}:schedule:1", time.time(), periods(settings)
     with redis.reaching():
-        held = {name.decode(): float(value) for name, value in (await cache.hgetall(key)).items()}
+        stored: Any = await cache.hgetall(key)
+        held = {name.decode(): float(value) for name, value in stored.items()}
         if unknown := every.keys() - held.keys():
             await cache.hset(key, mapping=dict.fromkeys(unknown, now))
         if not (due := [name for name, period in every.items() if now >= held.get(name, now) + period]):

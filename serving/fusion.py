@@ -16,7 +16,7 @@ _PAST_THE_DEEPEST = 20_000
 
 def terms(bm25: Column, bm25_rank: Column, cosine: Column, vector_rank: Column) -> dict[str, Column]:
     """Three views of each retriever's opinion. More is better, and a person whom it missed gets zero."""
-    found = {}
+    found: dict[str, Column] = {}
     for name, score, rank in (("bm25", bm25, bm25_rank), ("vector", cosine, vector_rank)):
         views = {
             "score": np.maximum(score, 0),

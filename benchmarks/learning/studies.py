@@ -24,9 +24,9 @@ from talentloop.serving.text.encoder import unit
 from talentloop.serving.text.load import load_reranker
 from talentloop.serving.text.own_encoder import OwnEncoder
 
-SETTINGS = Settings(learning={"threads": 1, "outcome_features": True})
+SETTINGS = Settings(learning={"threads": 1})
 SIZES = (50, 200, 1000, 5000)
-SUBSETS = (2, 3, 4, 6, 8, 12)
+SUBSETS = (3, 4, 5, 6, 8, 12)
 OWN = [name for name, each in FEATURES.items() if not each.outcome]
 
 
@@ -105,13 +105,16 @@ def features(capture: Capture, seed: int) -> dict:
     sample = {
         name: column[::50] for name, column in round_.taught.where(round_.taught.rows.shown).columns.items()
     }
-    names, found, kept = list(FEATURES), {}, {}
+    names, found, kept = OWN, {}, {}
     for count in (len(names), *reversed(SUBSETS)):
-        kept[count] = names = names[:count]
+        names = names[:count]
+        if count in SUBSETS:
+            kept[count] = names
         model = with_l1(round_, names)
         found[count] = quality(recruiters, unseen, pages(model, unseen))
         parts = model.contributions(sample)
-        names = sorted(names, key=lambda name: -parts[name].std())
+        # A job's first search has no shortlist yet, so that feature can stand in for no other.
+        names = sorted(set(names) - {"shortlist_likeness"}, key=lambda name: (-parts[name].std(), name))
     return {"nDCG@20": found, "names": kept}
 
 

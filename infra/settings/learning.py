@@ -23,7 +23,8 @@ class LearningSettings(Section):
     )
     max_searches: int = Field(100_000, ge=10, description="Training reads the latest searches with feedback.")
     outcome_features: bool = Field(
-        True, description="Lets L1 learn from people's past replies and their likeness to past hires."
+        False,
+        description="Lets L1 learn from past replies and likeness to past hires, which can entrench prejudice.",
     )
     l1_budget_ms: float = Field(25, gt=0, description="The gate's limit on L1's CPU time for 1,000 people.")
     l2_budget_ms: float = Field(250, gt=0, description="The gate's limit on a tuned L2's, for 100 people.")

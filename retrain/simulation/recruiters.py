@@ -78,7 +78,9 @@ class Recruiters:
                 self._knowing[skill] = np.array(
                     [skill.casefold() in text for text in self._texts], np.float32
                 )
-        skills = np.mean([self._knowing[skill] for skill in opening.skills] or [0.5], axis=0)
+        skills = (
+            np.mean([self._knowing[skill] for skill in opening.skills], axis=0) if opening.skills else 0.5
+        )
         too_junior = self._years < (opening.years or 0)
         return np.asarray(fit * (1 + self.taste.skills * skills + self._merit - 0.5 * too_junior))
 

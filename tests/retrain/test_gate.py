@@ -104,10 +104,10 @@ def test_fusion_alone_is_kept_where_it_beats_rrf(log, labelled, cold_start):
     assert failed(round_.case) == set()
 
 
-def test_outcome_features_can_be_kept_out(data, cold_start, tmp_path):
-    settings = load_settings({"home": tmp_path, "learning.outcome_features": False})
-    features = fitted(data, cold_start, settings=settings).case.model.manifest.features
-    assert set(features) == {name for name, each in FEATURES.items() if not each.outcome}
+def test_outcome_features_are_learned_from_only_when_switched_on(case, data, cold_start, tmp_path):
+    assert set(case.model.manifest.features) == {name for name, each in FEATURES.items() if not each.outcome}
+    settings = load_settings({"home": tmp_path, "learning.outcome_features": True})
+    assert set(fitted(data, cold_start, settings=settings).case.model.manifest.features) == set(FEATURES)
 
 
 def test_searches_for_one_job_give_a_model_and_say_why_it_is_unproven(log, labelled, cold_start):
