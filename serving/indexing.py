@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from collections import deque
 from collections.abc import Sequence
 from contextlib import nullcontext
 from datetime import UTC, datetime
@@ -56,13 +57,7 @@ class Indexer:
         await index.ensure(encoder.dim, version, enrichment.mapping(encoder.dim))
         if not (await search_index.built(self._client, self._settings))[encoder.id].ready:
             log.info("Building the index %s", index.name)
-            batch: list[StoredProfile] = []
-            async for profile in self._profiles.scan():
-                batch.append(profile)
-                if len(batch) == BUILD_BATCH:
-                    await self._write([encoder], batch)
-                    batch = []
-            await self._write([encoder], batch)
+            await self._fill(encoder)
             await index.mark_ready(version)
         return encoder
 
@@ -73,6 +68,23 @@ class Indexer:
             await self.ensure()
         encoders = [encoder for index in indexes.values() if (encoder := await self._encoder_of(index))]
         await self._write(encoders, profiles)
+
+    async def _fill(self, encoder: Encoder) -> None:
+        """Two batches at a time: one is prepared while OpenSearch writes the other."""
+        batch: list[StoredProfile] = []
+        writes: deque[asyncio.Task[None]] = deque()
+        try:
+            async for profile in self._profiles.scan():
+                batch.append(profile)
+                if len(batch) == BUILD_BATCH:
+                    writes.append(asyncio.create_task(self._write([encoder], batch)))
+                    batch = []
+                    if len(writes) > 1:
+                        await writes.popleft()
+            await asyncio.gather(*writes, self._write([encoder], batch))
+        finally:
+            for write in writes:
+                write.cancel()
 
     async def _write(self, encoders: Sequence[Encoder], profiles: Sequence[StoredProfile]) -> None:
         now = datetime.now(UTC)

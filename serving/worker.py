@@ -13,7 +13,7 @@ from aiokafka.errors import KafkaError
 from prometheus_client import start_http_server
 from pydantic import ValidationError
 
-from talentloop.infra import collector, metrics
+from talentloop.infra import interpreter, metrics
 from talentloop.infra.aiokafka import aio_config
 from talentloop.infra.settings import Settings
 from talentloop.schemas import limits
@@ -40,7 +40,7 @@ async def _until_signalled(settings: Settings) -> None:
     for number in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(number, stop.set)
     async with Engine(settings) as engine:
-        collector.settle()
+        interpreter.settle()
         await Worker(engine).serve(stop)
 
 

@@ -13,7 +13,7 @@ from pathlib import Path
 import uvloop
 from prometheus_client import start_http_server
 
-from talentloop.infra import collector, kafka, logs, opensearch, redis
+from talentloop.infra import interpreter, kafka, logs, opensearch, redis
 from talentloop.infra.aiokafka import Publisher
 from talentloop.infra.settings import Settings
 from talentloop.infra.stores import Stores
@@ -67,7 +67,7 @@ async def serve(settings: Settings) -> None:
         runners = {
             name: Runner(name, handle, publisher, settings) for name, handle in agents.by_topic().items()
         }
-        collector.settle()
+        interpreter.settle()
         await consume(
             settings,
             runners,

@@ -7,7 +7,7 @@ from typing import Any
 
 from fastapi import FastAPI
 
-from talentloop.infra import collector
+from talentloop.infra import interpreter
 from talentloop.infra.keys import Keys
 from talentloop.infra.registry import Registry
 from talentloop.infra.settings import Settings
@@ -67,7 +67,7 @@ def create_app(settings: Settings) -> FastAPI:
         ):
             keys = Keys(engine.client, settings)
             await keys.ensure()
-            collector.settle()
+            interpreter.settle()
             yield {
                 "engine": engine,
                 "doorkeeper": Doorkeeper(keys, settings.api.requests_per_second),

@@ -1,0 +1,15 @@
+"""This process, tuned for a long-running role."""
+
+import gc
+
+from threadpoolctl import threadpool_limits
+
+
+def settle() -> None:
+    """Call once start-up is over."""
+    # A batch or a search makes thousands of young objects, and each collection that they set off would walk
+    # the models and vocabularies as well.
+    gc.freeze()
+    gc.set_threshold(100_000)
+    # Our matrices are small, and BLAS's helper threads spin between them on cores that OpenSearch needs.
+    threadpool_limits(1, "blas")
