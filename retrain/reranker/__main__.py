@@ -6,4 +6,4 @@ from talentloop.retrain.encoder.command import run
 from talentloop.retrain.reranker.recipe import train
 
 if __name__ == "__main__":
-    run(train, Path("build/reranker"), default_steps=2000)
+    run(train, Path("build/reranker"), default_steps=1500)

@@ -8,8 +8,9 @@ import torch
 
 from talentloop.retrain.encoder.onnx_file import export, restore
 from talentloop.retrain.reranker.network import PairNetwork
-from talentloop.serving.text.cross_encoder import PhraseReader, phrase_encoder, phrase_inputs
+from talentloop.serving.text.cross_encoder import PhraseReader, phrase_encoder
 from talentloop.serving.text.folder import FORMAT
+from talentloop.serving.text.phrases import phrase_inputs
 
 
 def tensors(queries: Sequence[str], digests: Sequence[str]) -> dict[str, torch.Tensor]:

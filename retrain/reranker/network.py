@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from talentloop.serving.text.cross_encoder import DIGEST_PHRASES, QUERY_PHRASES, ROLES
+from talentloop.serving.text.phrases import DIGEST_PHRASES, QUERY_PHRASES, ROLES
 
 WIDTH = 64
 HEADS = 4
@@ -33,22 +33,24 @@ class Layer(nn.Module):  # type: ignore[misc]
 
 
 class PairNetwork(nn.Module):  # type: ignore[misc]
-    """The likeness of the two headlines, corrected by what the rest of the pair says."""
+    """The likeness of the two headlines, in meaning and in words, corrected by what the rest of the pair says."""
 
     def __init__(self, dim: int) -> None:
         super().__init__()
         self.content = nn.Linear(dim, WIDTH, bias=False)
         self.roles = nn.Embedding(2 * ROLES, WIDTH)
-        self.cosines = nn.Linear(4, WIDTH)
+        self.cosines = nn.Linear(5, WIDTH)
         self.layers = nn.ModuleList(Layer() for _ in range(LAYERS))
         self.out = nn.Linear(2 * WIDTH, 1)
-        self.headline = nn.Linear(1, 1)
+        self.headline = nn.Linear(2, 1)
         for zero in (self.content.weight, self.out.weight, self.out.bias):
             nn.init.zeros_(zero)
-        nn.init.constant_(self.headline.weight, 6.0)
-        nn.init.constant_(self.headline.bias, -3.0)
+        nn.init.constant_(self.headline.weight, 3.0)
+        nn.init.constant_(self.headline.bias, -3.5)
 
-    def forward(self, query: Tensor, query_roles: Tensor, profile: Tensor, profile_roles: Tensor) -> Tensor:
+    def forward(
+        self, query: Tensor, query_roles: Tensor, profile: Tensor, profile_roles: Tensor, explained: Tensor
+    ) -> Tensor:
         """One logit a pair. A single query is paired with every profile."""
         pairs = profile.shape[0]
         vectors = torch.cat([query.expand(pairs, -1, -1), profile], dim=1)
@@ -57,9 +59,12 @@ class PairNetwork(nn.Module):  # type: ignore[misc]
         cosines = vectors @ vectors.transpose(1, 2)
         with_query, with_profile = cosines[..., :QUERY_PHRASES], cosines[..., QUERY_PHRASES:]
         summary = [with_query[..., 0], with_profile[..., 0], with_query.amax(-1), with_profile.amax(-1)]
+        summary.append(explained.expand(-1, QUERY_PHRASES + DIGEST_PHRASES))
         tokens = self.content(vectors) + self.roles(roles) + self.cosines(4 * torch.stack(summary, dim=-1))
         for layer in self.layers:
             tokens = layer(tokens, cosines, absent)
         headlines = torch.cat([tokens[:, 0], tokens[:, QUERY_PHRASES]], dim=1)
-        logits: Tensor = self.headline(with_profile[:, 0, :1]) + self.out(headlines)
+        logits: Tensor = self.headline(torch.cat([with_profile[:, 0, :1], explained], dim=1)) + self.out(
+            headlines
+        )
         return logits

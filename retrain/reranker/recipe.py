@@ -20,6 +20,8 @@ log = logging.getLogger(__name__)
 QUERIES = 16
 PEOPLE = 8
 RATE = 2e-3
+WORDING_SHARE = 0.65
+"""L1 already knows the encoder's cosine, so much of L2's score is whether a title is this job word for word."""
 
 
 def train(taxonomies: Path, out: Path, cache: Path, steps: int, seed: int) -> None:
@@ -39,6 +41,7 @@ def train(taxonomies: Path, out: Path, cache: Path, steps: int, seed: int) -> No
             pairs += [(query, world.person(world.relative(occupation), language)) for _ in range(PEOPLE)]
         inputs = files.tensors([query.text for query, _ in pairs], [person.digest for _, person in pairs])
         wanted = torch.tensor([relevance(query, person) for query, person in pairs])
+        wanted *= 1 - WORDING_SHARE + WORDING_SHARE * inputs["explained"][:, 0]
         logits = network(**inputs)[:, 0]
         binary_cross_entropy_with_logits(logits, wanted).backward()
         optimiser.step()

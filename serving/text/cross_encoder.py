@@ -1,30 +1,22 @@
 """L2: a model that reads the query and a candidate's digest together."""
 
 import json
-import re
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from talentloop.serving.text.encoder import Encoder
 from talentloop.serving.text.folder import WEIGHTS, description, digest
 from talentloop.serving.text.own_encoder import OwnEncoder
+from talentloop.serving.text.phrases import Inputs, phrase_inputs
 from talentloop.serving.text.runtime import session
 
 SHIPPED = WEIGHTS / "reranker"
-QUERY_PHRASES = 6
-DIGEST_PHRASES = 10
-ROLES = 4
-"""Padding, the headline, a later section that stands alone (a title), an item of a list (a skill)."""
 MAX_HUB_TOKENS = 64
 BATCH_PAIRS = 128
-
-Inputs = dict[str, NDArray[Any]]
 
 
 class CrossEncoder:
@@ -88,32 +80,3 @@ class TokenReader:
 def phrase_encoder() -> OwnEncoder:
     """Always the shipped encoder, so that replacing the retriever's encoder leaves L2 as it was trained."""
     return OwnEncoder()
-
-
-def phrase_inputs(encoder: Encoder, queries: Sequence[str], digests: Sequence[str]) -> Inputs:
-    """The network's inputs, for one query and many digests or for one query per digest."""
-    query, query_roles = _embedded(encoder, queries, QUERY_PHRASES)
-    profile, profile_roles = _embedded(encoder, digests, DIGEST_PHRASES)
-    return {"query": query, "query_roles": query_roles, "profile": profile, "profile_roles": profile_roles}
-
-
-def phrases(text: str) -> list[tuple[str, int]]:
-    """Each phrase of "title; title; skill, skill" with its role. The headline keeps its commas."""
-    headline, *sections = [section for section in text.split(";") if section.strip()] or [""]
-    found = [(headline, 1)]
-    for section in sections:
-        items = [item for item in re.split("[,，、]", section) if item.strip()]
-        found += [(item, 2 if len(items) == 1 else 3) for item in items]
-    return found
-
-
-def _embedded(encoder: Encoder, texts: Sequence[str], width: int) -> tuple[NDArray[Any], NDArray[Any]]:
-    roles = np.zeros((len(texts), width), np.int64)
-    listed: list[str] = []
-    for row, text in enumerate(texts):
-        kept = phrases(text)[:width]
-        listed += [phrase for phrase, _ in kept]
-        roles[row, : len(kept)] = [role for _, role in kept]
-    vectors = np.zeros((len(texts), width, encoder.dim), np.float32)
-    vectors[roles > 0] = encoder.titles(listed)
-    return vectors, roles

@@ -73,8 +73,13 @@ class OwnEncoder:
             vectors = self._word_vectors(list(counts))
             repeats = np.fromiter(counts.values(), np.float32, len(counts)) ** REPEAT_POWER
             lateness = np.sqrt(1 + np.arange(len(counts), dtype=np.float32) / EARLY_WORDS)
-            sums[row] = (repeats * (1 + np.tanh(vectors[:, -1] / 2)) / lateness) @ vectors[:, :-1]
+            sums[row] = (repeats * _salience(vectors) / lateness) @ vectors[:, :-1]
         return unit(sums)
+
+    def word_weights(self, listed: list[str]) -> Vectors:
+        """How much each word says about a job: "nurse" much, "the" next to nothing."""
+        vectors = self._word_vectors(listed)
+        return np.asarray(_salience(vectors) * np.linalg.norm(vectors[:, :-1], axis=1), np.float32)
 
     def _read(self, keys: list[str]) -> Vectors:
         titles = [key.split() for key in keys]
@@ -95,3 +100,7 @@ class OwnEncoder:
         rows = np.array(piece_rows(word, self._vocabulary))
         vector: Vectors = self._scales[rows] @ self._table.take(rows, axis=0).astype(np.float32)
         return (vector * np.float32(len(rows) ** -0.5)).tobytes()
+
+
+def _salience(word_vectors: Vectors) -> Vectors:
+    return np.asarray((1 + np.tanh(word_vectors[:, -1] / 2)) / 2, np.float32)

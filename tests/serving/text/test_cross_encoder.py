@@ -3,7 +3,8 @@ import onnx
 import pytest
 from tokenizers import Tokenizer, models, pre_tokenizers
 
-from talentloop.serving.text.cross_encoder import CrossEncoder, phrases
+from talentloop.serving.text.cross_encoder import CrossEncoder, phrase_encoder
+from talentloop.serving.text.phrases import phrase_inputs, phrases
 
 
 @pytest.fixture(scope="module")
@@ -18,6 +19,13 @@ def test_a_digest_is_read_as_titles_and_skills():
         (" CRM", 3),
         (" Excel", 3),
     ]
+
+
+def test_a_title_is_explained_by_the_query_s_words_in_any_language():
+    digests = ["Nurse", "护士", "nurse recruiter", "welder; nurse", "welder; nurse, excel", ""]
+    explained = phrase_inputs(phrase_encoder(), ["nurse"], digests)["explained"][:, 0]
+    assert explained[[0, 1, 3, 4, 5]] == pytest.approx([1, 1, 0.8, 0, 0])
+    assert 0.2 < explained[2] < 0.8
 
 
 @pytest.mark.parametrize("query", ["data engineer", "Dateningenieurin", "ingeniero de datos", "数据工程师"])
