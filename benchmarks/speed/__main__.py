@@ -92,6 +92,9 @@ async def measure(settings: Settings, sizes: list[int], peer_pool: int, out: Pat
                     note(figures, "peer", await asyncio.to_thread(peer, settings, peer_pool, asked))
                 note(figures, "wide", await wide.searches(settings, api, size, asked))
                 note(figures, "freshness", await streaming.freshness(api, size))
+                busy = await streaming.during_an_import(settings, client, api, size, islice(asked, 60))
+                note(figures, "during_an_import", busy)
+                note(figures, "commands_ms", await wide.commands(settings))
                 note(
                     figures, "feedback_per_s", await streaming.feedback(settings, api, size, FEEDBACK_EVENTS)
                 )

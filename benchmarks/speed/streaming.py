@@ -11,7 +11,7 @@ import orjson
 from kafka import KafkaProducer
 from opensearchpy import AsyncOpenSearch
 
-from benchmarks.speed.searching import Api
+from benchmarks.speed.searching import Api, latency
 from benchmarks.speed.work import Json, candidates, event, spread
 from talentloop.infra import kafka, search_index
 from talentloop.infra.settings import Settings
@@ -25,7 +25,7 @@ async def ingest(settings: Settings, client: AsyncOpenSearch, start: int, stop: 
     events = (
         (one["id"], event("candidate.upserted", one["id"], candidate=one)) for one in candidates(start, stop)
     )
-    started = await asyncio.to_thread(_through_the_agents, settings, settings.topics.candidates, events)
+    started = await asyncio.to_thread(_through_the_agents, settings, settings.topics.imports, events)
     await search_index.refresh(client, settings)
     return (stop - start) / (time.perf_counter() - started)
 
@@ -76,7 +76,7 @@ def _through_the_agents(settings: Settings, topic: str, events: Iterable[tuple[s
             time.sleep(0.2)
 
 
-async def freshness(api: Api, pool: int, probes: int = 40) -> Json:
+async def freshness(api: Api, pool: int, probes: int = 25) -> Json:
     """From sending an update or an erasure to a search that shows it, under a steady stream of other updates."""
 
     async def churn() -> None:
@@ -111,3 +111,17 @@ async def freshness(api: Api, pool: int, probes: int = 40) -> Json:
         erasures.append(await until(event("candidate.erased", who, candidate_id=who), who, False))
     assert churning.cancel(), churning.exception()
     return {"update": spread(updates), "erasure": spread(erasures)}
+
+
+async def during_an_import(
+    settings: Settings, client: AsyncOpenSearch, api: Api, pool: int, searches: Iterable[Json]
+) -> Json:
+    """Searches and live updates while the agents work through a backlog of people who are sent again."""
+    importing = asyncio.create_task(ingest(settings, client, 0, min(pool, 60_000)))
+    topic = settings.topics.imports
+    while not (await asyncio.to_thread(kafka.lag, settings))[topic] and not importing.done():
+        await asyncio.sleep(0.5)
+    figures = {"search": await latency(api.search, searches), **await freshness(api, pool, probes=5)}
+    figures["import_outlasted_it"] = not importing.done()
+    await importing
+    return figures

@@ -1,15 +1,18 @@
-"""The larger kinds of search, over HTTP."""
+"""The larger kinds of search over HTTP, and the command line."""
 
+import asyncio
 import random
+import sys
+from asyncio.subprocess import DEVNULL
 from collections.abc import Iterator
 from itertools import islice
 
 from benchmarks.speed.searching import Api, latency, second_api
-from benchmarks.speed.work import Json, event
+from benchmarks.speed.work import Json, each_timed, event
 from talentloop.infra.settings import Settings
 from talentloop.retrain.simulation.pool import openings
 
-EACH = 30
+EACH = 15
 
 
 async def searches(settings: Settings, api: Api, pool: int, asked: Iterator[Json]) -> Json:
@@ -57,3 +60,15 @@ async def searches(settings: Settings, api: Api, pool: int, asked: Iterator[Json
         await latency(deep.search, islice(asked, EACH // 3))
         figures["depths of 10,000"] = await latency(deep.search, islice(asked, EACH))
     return figures
+
+
+async def commands(settings: Settings) -> Json:
+    """The median time of whole commands, from the start of Python."""
+
+    async def run(words: str) -> None:
+        command = [sys.executable, "-m", "talentloop", "--home", settings.home, *words.split()]
+        process = await asyncio.create_subprocess_exec(*command, stdout=DEVNULL, stderr=DEVNULL)
+        assert await process.wait() == 0, words
+
+    lines = ("--help", "search chef", "status", "models list")
+    return {line: (await each_timed(run, [line] * 3))["median_ms"] for line in lines}
