@@ -12,7 +12,7 @@ import numpy as np
 from talentloop.serving.text.encoder import Vectors, unit
 from talentloop.serving.text.folder import WEIGHTS, description, digest
 from talentloop.serving.text.runtime import session
-from talentloop.serving.text.words import SPARE_ROWS, piece_rows, title_key, words
+from talentloop.serving.text.words import MAX_WORD_LETTERS, SPARE_ROWS, piece_rows, title_key, words
 
 SHIPPED = WEIGHTS / "encoder"
 FILES = ("encoder.json", "pieces.npy", "scales.npy", "model.onnx")
@@ -70,7 +70,7 @@ class OwnEncoder:
         sums = np.zeros((len(texts), self.dim), np.float32)
         for row, text in enumerate(texts):
             counts = Counter(words(text[:MAX_PASSAGE_CHARACTERS]))
-            vectors = self._word_vectors(list(counts))
+            vectors = self._word_vectors([word[:MAX_WORD_LETTERS] for word in counts])
             repeats = np.fromiter(counts.values(), np.float32, len(counts)) ** REPEAT_POWER
             lateness = np.sqrt(1 + np.arange(len(counts), dtype=np.float32) / EARLY_WORDS)
             sums[row] = (repeats * _salience(vectors) / lateness) @ vectors[:, :-1]

@@ -4,12 +4,14 @@ import re
 import unicodedata
 import zlib
 from collections.abc import Mapping
+from functools import lru_cache
 
 SPARE_ROWS = 2048
 """The first rows of the piece table: fixed random vectors, so that an unknown word still matches itself."""
 MAX_WORD_LETTERS = 40
 MAX_TITLE_WORDS = 24
 MAX_TITLE_CHARACTERS = 400
+CACHED_KEYS = 50_000
 GRAM_SIZES = (3, 4, 5)
 
 _HAN = "\u3400-\u9fff"
@@ -52,7 +54,7 @@ def title_words(text: str) -> list[str]:
 
 def title_key(text: str) -> str:
     """All that the encoder reads of a title: its first words, joined by spaces."""
-    return " ".join(title_words(text[:MAX_TITLE_CHARACTERS])[:MAX_TITLE_WORDS])
+    return _title_key(text[:MAX_TITLE_CHARACTERS])
 
 
 def pieces(word: str) -> list[str]:
@@ -73,6 +75,11 @@ def piece_rows(word: str, vocabulary: Mapping[str, int]) -> list[int]:
     whole, *parts = pieces(word)
     first = vocabulary.get(whole) or zlib.crc32(whole.encode()) % SPARE_ROWS
     return [first, *filter(None, map(vocabulary.get, parts))]
+
+
+@lru_cache(CACHED_KEYS)
+def _title_key(text: str) -> str:
+    return " ".join(title_words(text)[:MAX_TITLE_WORDS])
 
 
 def _fold(text: str) -> str:
