@@ -143,12 +143,16 @@ async def pages(
     client: AsyncOpenSearch, index: str, query: Json | None = None, size: int = 1000, **body: Any
 ) -> AsyncIterator[list[Json]]:
     """Every hit of one snapshot, a page at a time, in no order unless `sort` is given."""
-    body = {"query": query or {"match_all": {}}, "size": size, "sort": ["_doc"], **body}
+    # Sorted by one field alone, OpenSearch takes a short cut that silently ends a scroll early.
+    body |= {"query": query or {"match_all": {}}, "size": size, "sort": [*body.get("sort", ()), "_doc"]}
     answer = whole(await client.search(index=index, body=body, scroll="10m"))
+    left = answer["hits"]["total"]["value"]
     try:
-        while hits := answer["hits"]["hits"]:
+        while left > 0:
+            if not (hits := answer["hits"]["hits"]):
+                raise _unavailable("a scroll that ended early")
             yield hits
-            if len(hits) < size:
+            if (left := left - len(hits)) <= 0:
                 break
             answer = whole(await client.scroll(body={"scroll_id": answer["_scroll_id"], "scroll": "10m"}))
     finally:

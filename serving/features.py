@@ -142,7 +142,7 @@ def seniority_match(intent: Intent, pool: Pool) -> NDArray[Any]:
 def years(intent: Intent, pool: Pool) -> NDArray[Any]:
     """Years of experience. Unconstrained, since recruiters often like a middle value best."""
     since = np.nan_to_num(pool.day - pool.cards.fact("years_as_of")) / 365.25
-    return np.round(pool.cards.fact("years") + since, 1)
+    return np.asarray(pool.cards.fact("years") + since).round(1)
 
 
 @feature()

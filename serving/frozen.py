@@ -1,9 +1,11 @@
 """Frozen rankings in Redis, so that later pages neither repeat nor skip anyone."""
 
 import secrets
+from typing import Any
 
 import numpy as np
 import zstandard
+from numpy.typing import NDArray
 from pydantic import BaseModel
 from redis.asyncio import Redis
 
@@ -77,7 +79,7 @@ class Freezer:
         header = _Header(
             context=context.without_people(), features=list(ranking.features), stages=list(ranking.stages)
         )
-        columns = [ranking.refs, *ranking.features.values(), *ranking.stages.values()]
+        columns: list[NDArray[Any]] = [ranking.refs, *ranking.features.values(), *ranking.stages.values()]
         frozen = header.model_dump_json().encode() + b"\n" + b"".join(column.tobytes() for column in columns)
         with reaching():
             await self._redis.set(self._prefix + token, zstandard.compress(frozen, 1), px=self._milliseconds)

@@ -20,11 +20,11 @@ class Trace:
         self.timings_ms: dict[str, float] = {}
 
     @contextmanager
-    def optional(self, part: Part, *also: type[Exception]) -> Iterator[None]:
+    def optional(self, part: Part, failure: type[Exception] = Unavailable) -> Iterator[None]:
         """Goes on without the part if it is out of reach or late."""
         try:
             yield
-        except (Unavailable, TimeoutError, *also) as error:
+        except (failure, TimeoutError) as error:
             if part not in self.degraded:
                 log.warning("Answering without %s: %s", part, type(error).__name__)
             self.degraded.add(part)

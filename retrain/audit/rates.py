@@ -57,7 +57,7 @@ def shares(counts: Floats) -> Floats:
 
 def rates(chosen: Floats, considered: Floats) -> Floats:
     with np.errstate(invalid="ignore", divide="ignore"):
-        return chosen / considered
+        return np.asarray(chosen / considered)
 
 
 def impact_ratios(found: Floats, compared: NDArray[np.bool_]) -> Floats:
