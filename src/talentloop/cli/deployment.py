@@ -73,8 +73,11 @@ def status(context: typer.Context, as_json: Json = False) -> None:
 def run(context: typer.Context, role: Literal["api", "streams", "search", "retrain"]) -> None:
     """Run one role against the services that the settings name: the production form."""
     from talentloop.infra import logs
+    from talentloop.infra.settings import required
 
     settings = settings_of(context)
+    required(settings.kafka.servers, "kafka.servers")
+    required(settings.opensearch.url, "opensearch.url")
     logs.configure()
     import_module(f"talentloop.{_ROLES[role]}").run(settings)
 
