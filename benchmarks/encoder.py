@@ -9,7 +9,6 @@ import argparse
 import csv
 import json
 import time
-from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 
@@ -88,15 +87,16 @@ def across_languages(data: Path, encode: Encode, both: Encode) -> dict[str, obje
 
 
 def genders(data: Path, encode: Encode) -> dict[str, object]:
-    """How much of the top 20 a query's two forms share. They are the two queries with the same labels."""
+    """How much of the top 20 a query's two forms share. They are the two whose labels agree most."""
     figures: dict[str, object] = {}
     for language in ("de", "es"):
         queries, corpus, relevant = title_set(data, language)
         scores = encode([*queries.values()]) @ encode([*corpus.values()]).T
-        forms = defaultdict(list)
-        for labels, top in zip(relevant, np.argsort(-scores, kind="stable")[:, :20], strict=True):
-            forms[labels.tobytes()].append({*top})
-        shared = [len(tops[0] & tops[1]) / 20 for tops in forms.values() if len(tops) == 2]
+        labels = relevant.astype(np.float32)
+        common, sizes = labels @ labels.T, labels.sum(axis=1)
+        twins = (common / (sizes + sizes[:, None] - common) - np.eye(len(sizes))).argmax(axis=1)
+        tops = [{*top} for top in np.argsort(-scores, kind="stable")[:, :20]]
+        shared = [len(tops[a] & tops[b]) / 20 for a, b in enumerate(twins) if a < b and twins[b] == a]
         figures[language] = {"pairs": len(shared), "shared": np.mean(shared).round(3)}
     return figures
 

@@ -1,7 +1,7 @@
 """Endless, seeded batches of texts with the vectors that the student should give them."""
 
 import random
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
@@ -146,7 +146,7 @@ def write_title(title: str, language: str, rng: random.Random) -> list[str]:
 def commonest_pieces(lessons: Sequence[Lesson], size: int, batches: int, rng: random.Random) -> list[str]:
     """The pieces that the lessons use most. A piece found in one word only is left to that word's own row."""
     texts = (text for lesson in lessons for _ in range(batches) for text in lesson.draw(rng)[0])
-    scores: dict[str, float] = Counter()
+    scores: dict[str, float] = defaultdict(float)
     holders: dict[str, int] = Counter()
     for word, count in Counter(word for text in texts for word in text).items():
         whole, *parts = pieces(word)

@@ -75,7 +75,7 @@ class Student:
             read = self.network(words[:count], owners[:count], lengths[: len(titles)])
         return [normalize(read.float(), dim=1), normalize(sums, dim=1)]
 
-    @torch.no_grad()
+    @torch.no_grad()  # type: ignore[untyped-decorator]
     def update_table(self, rate: float, floor: float = 1e-12) -> None:
         """Apply the gradients that `backward` left; those whose squares stay under `floor` move rows little."""
         for bags, vectors in self._pending:

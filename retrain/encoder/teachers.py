@@ -39,7 +39,7 @@ class Teacher:
         ids = AutoTokenizer.from_pretrained(self.name).get_vocab()
         return sorted((word for word in ids if re.fullmatch("[a-z]{2,}", word)), key=ids.get)
 
-    @torch.inference_mode()
+    @torch.inference_mode()  # type: ignore[untyped-decorator]
     def _embed(self, texts: list[str]) -> None:
         tokenizer = AutoTokenizer.from_pretrained(self.name)
         model = AutoModel.from_pretrained(self.name, dtype=torch.bfloat16).eval()

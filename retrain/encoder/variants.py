@@ -60,7 +60,7 @@ class Lexicon:
         """The title's entries with its role last, or nothing if a word is unknown."""
         # "director of sales" and "director, sales" are "sales director".
         rest = title_words(" ".join(reversed(re.split(", | of | in | for ", title, maxsplit=1))))
-        found = []
+        found: list[str] = []
         while rest:
             size = next((size for size in (3, 2, 1) if " ".join(rest[:size]) in self.entries), 0)
             # Three letters or fewer are nearly always an acronym, which every language keeps.

@@ -58,7 +58,7 @@ class World:
         self._occupations, self._targets, self._rng = occupations, targets, rng
         self._ours = [index for index, o in enumerate(occupations) if o.source == "glossary"]
         likeness = targets.occupations @ targets.occupations.T
-        self._near = likeness.topk(60).indices.tolist()
+        self._near: list[list[int]] = likeness.topk(60).indices.tolist()
         self._near_ours = torch.tensor(self._ours)[likeness[:, self._ours].topk(24).indices].tolist()
         skills = sorted({skill.lower() for index in self._ours for skill in occupations[index].skills})
         self._terms = dict(zip(skills, targets.place(skills), strict=True))
@@ -73,7 +73,7 @@ class World:
         """The occupation itself, one close to it or, now and then, any."""
         if self._rng.random() < 0.15:
             return self.occupation()
-        near = (self._near_ours if self._rng.random() < 0.6 else self._near)[occupation]
+        near: list[int] = (self._near_ours if self._rng.random() < 0.6 else self._near)[occupation]
         return near[int(len(near) * self._rng.random() ** 2)]
 
     def query(self, occupation: int, language: str) -> Query:
