@@ -26,7 +26,7 @@ from talentloop.serving.text.own_encoder import OwnEncoder
 
 SETTINGS = Settings(learning={"threads": 1})
 SIZES = (50, 200, 1000, 5000)
-SUBSETS = (3, 4, 5, 6, 8, 12)
+SUBSETS = (2, 3, 4, 6, 8, 12)
 OWN = [name for name, each in FEATURES.items() if not each.outcome]
 
 
@@ -105,16 +105,13 @@ def features(capture: Capture, seed: int) -> dict:
     sample = {
         name: column[::50] for name, column in round_.taught.where(round_.taught.rows.shown).columns.items()
     }
-    names, found, kept = OWN, {}, {}
+    names, found, kept = list(FEATURES), {}, {}
     for count in (len(names), *reversed(SUBSETS)):
-        names = names[:count]
-        if count in SUBSETS:
-            kept[count] = names
+        kept[count] = names = names[:count]
         model = with_l1(round_, names)
         found[count] = quality(recruiters, unseen, pages(model, unseen))
         parts = model.contributions(sample)
-        # A job's first search has no shortlist yet, so that feature can stand in for no other.
-        names = sorted(set(names) - {"shortlist_likeness"}, key=lambda name: (-parts[name].std(), name))
+        names = sorted(names, key=lambda name: -parts[name].std())
     return {"nDCG@20": found, "names": kept}
 
 
