@@ -50,7 +50,7 @@ def grouping(ids: Iterable[str], people: Mapping[str, Person], dimension: str, n
 def shares(counts: Floats) -> Floats:
     """Each category's share of those whose category is known, along the last axis. NaN for the unknown."""
     with np.errstate(invalid="ignore", divide="ignore"):
-        found = counts / counts[..., :-1].sum(axis=-1, keepdims=True)
+        found: Floats = counts / counts[..., :-1].sum(axis=-1, keepdims=True)
     found[..., -1] = np.nan
     return found
 
