@@ -53,7 +53,9 @@ def falls(data: Dataset, old: Floats, new: Floats, people: Mapping[str, Person])
             )
             # A resample that lacks the category has no say.
             sure = (after[1:] >= before[1:]).mean(axis=0) <= 1 - CONFIDENCE
-            worse = np.flatnonzero(sure & (before[0] - after[0] > MATERIAL_FALL))
+            # A fairer model takes an advantage away, and must not be refused for that.
+            lifted = after[0, compared].min(initial=1) - before[0, compared].min(initial=1)
+            worse = np.flatnonzero(sure & (before[0] - after[0] > max(MATERIAL_FALL, lifted)))
             found += [Fall(groups.names[n], measure, before[0, n], after[0, n]) for n in worse]
     return sorted(found, key=lambda fall: fall.new - fall.old)
 
