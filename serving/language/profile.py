@@ -9,6 +9,7 @@ from talentloop.schemas.candidate import Candidate, Experience, Location
 from talentloop.serving.language import credentials, places
 from talentloop.serving.language.folding import aligned
 from talentloop.serving.language.gender import neutral
+from talentloop.serving.language.history import titles_in
 from talentloop.serving.language.names import names_in, without_names
 from talentloop.serving.language.personal import without_details
 from talentloop.serving.language.skills import built_in, in_item, with_parts
@@ -58,10 +59,12 @@ def read(candidate: Candidate, today: date) -> Reading:
         return _short(without_names(text, names, whole_only=True) if named else text)
 
     held = [short(job.title) for job in jobs if job.title]
-    title = (
-        short(candidate.title) if candidate.title else held[0] if held else _short(heading_title(prose) or "")
-    )
-    earlier = [other for other in dict.fromkeys(held) if other.text and other.terms != title.terms]
+    told = [] if held else [_short(title) for title in titles_in(prose)]
+    if candidate.title or held:
+        title = short(candidate.title) if candidate.title else held[0]
+    else:
+        title = _short(heading_title(prose) or (told[0].text if told else ""))
+    earlier = [other for other in dict.fromkeys(held or told) if other.text and other.terms != title.terms]
     companies = GAP.join(dict.fromkeys(short(job.company).terms for job in jobs if job.company))
 
     text, marked_text = analysed(prose)
