@@ -27,7 +27,6 @@ TITLES_KEPT = 2
 REF_CHARACTERS = 16
 """A packed card starts with this many characters that tell one person from another."""
 _PART, _ITEM = "\x1e", "\x1f"
-_NO_SEPARATORS = str.maketrans({_PART: " ", _ITEM: " "})
 
 
 class Facts(NamedTuple):
@@ -86,7 +85,7 @@ def pack(people: Sequence[tuple[str, int, Facts, Words]], titles: Vectors, profi
 
 
 def _joined(items: Sequence[str]) -> str:
-    return _ITEM + "".join(item.translate(_NO_SEPARATORS)[:100] + _ITEM for item in items)
+    return _ITEM.join(["", *(item[:100].replace(_PART, " ").replace(_ITEM, " ") for item in items), ""])
 
 
 @dataclass
@@ -109,7 +108,7 @@ class Cards:
         return len(self.tails)
 
     def take(self, rows: Rows) -> Self:
-        return type(self)(self.heads[rows], [self.tails[row] for row in rows.tolist()])
+        return type(self)(self.heads.take(rows), [self.tails[row] for row in rows.tolist()])
 
     def with_others(self, more: Self) -> Self:
         """These people in their rows, then those of `more` who are not among them."""

@@ -117,7 +117,8 @@ class Engine:
             hard = matching.hard(query.text, intent.filters, now.date())
         funnel = Funnel(intent, index, self._outcomes, self._enrichment, self.settings.funnel, now, trace)
         found = await funnel.retrieve(model, hard)
-        cards, ranking = await funnel.rank(model, found)
+        # OpenSearch has nothing else to do while we rank.
+        total, (cards, ranking) = await asyncio.gather(index.count(hard), funnel.rank(model, found))
 
         seed = order.seed_of(intent.query, model.version, now.date())
         rival = self._rival(seed) if search.explore and not chosen else None
@@ -136,7 +137,7 @@ class Engine:
             model=model.version,
             encoder=model.encoder.id,
             l2=model.l2.id if np.isfinite(ranking.stages["l2"]).any() else None,
-            total=found.total,
+            total=max(total, len(found.cards)),
             examples=[one.ref for one in (await self.stores.profiles.get(query.like or [])).values()],
         )
 
@@ -155,19 +156,18 @@ class Engine:
             return record
 
         with trace.timed("present"):
-            page = await fill(self.stores.profiles, known, len(ranking), 0, search.size)
-            token = frozen.new_token() if page.end < len(ranking) else None
+            page, token = await asyncio.gather(
+                fill(self.stores.profiles, known, len(ranking), 0, search.size),
+                self._freeze(context, ranking, search.size, trace),
+            )
             # In shadow the challenger ranks after the answer has gone, so it delays nobody.
             recording = self._record(logged(page), trace, wait=not rival or tried is not None)
-            # The answer is put together while Kafka, Redis and OpenSearch do their part.
-            _, frozen_well, counted, response = await asyncio.gather(
+            # The answer is put together while Kafka and OpenSearch do their part.
+            _, counted, response = await asyncio.gather(
                 recording,
-                self._freeze(token, context, ranking, trace),
                 facets(search.facets, index, cards, ranking),
                 self._respond(search, context, ranking, page, token, model),
             )
-            if not frozen_well:
-                response.cursor = None
             response.facets, response.query, response.job_filters = counted, intent.query, intent.job_filters
             return response
 
@@ -235,12 +235,12 @@ class Engine:
             self.champion.challenger if seed % 10_000 < self.settings.learning.trial_share * 10_000 else None
         )
 
-    async def _freeze(self, token: str | None, context: Context, ranking: Ranking, trace: Trace) -> bool:
-        if token:
+    async def _freeze(self, context: Context, ranking: Ranking, size: int, trace: Trace) -> str | None:
+        """The token of later pages, if there can be any."""
+        if len(ranking) > size:
             with trace.optional("paging"):
-                await self._freezer.freeze(token, context, ranking)
-                return True
-        return False
+                return await self._freezer.freeze(context, ranking)
+        return None
 
     async def _record(self, making: Awaitable[Decision], trace: Trace, *, wait: bool) -> None:
         async def send() -> None:

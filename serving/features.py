@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from talentloop.schemas.search import Seniority
 from talentloop.serving.cards import Cards, Column
 from talentloop.serving.intent import Intent
-from talentloop.serving.text.encoder import Vectors, title_scores
+from talentloop.serving.text.encoder import Vectors, known, title_scores
 
 EARTH_RADIUS_KM = 6371.0
 
@@ -107,10 +107,7 @@ def vector_rank(intent: Intent, pool: Pool) -> Column:
 @feature(monotone=+1, prior=1.0)
 def title_match(intent: Intent, pool: Pool) -> NDArray[Any]:
     """The score of `talentloop titles match`, between the wanted title and the current one."""
-    if not intent.title_vector.any():
-        return pool.unknown()
-    titles = pool.cards.title_vectors
-    return np.where(titles.any(axis=1), title_scores(intent.title_vector, titles), np.nan)
+    return known(title_scores(intent.title_vector, pool.cards.title_vectors))
 
 
 @feature(monotone=+1, prior=1.0)

@@ -1,5 +1,6 @@
 """Frozen rankings in Redis, so that later pages neither repeat nor skip anyone."""
 
+import asyncio
 import secrets
 from typing import Any
 
@@ -53,10 +54,6 @@ class _Header(BaseModel):
     stages: list[str]
 
 
-def new_token() -> str:
-    return secrets.token_hex(16)
-
-
 def cursor(token: str, offset: int) -> str:
     return f"{token}.{offset}"
 
@@ -75,14 +72,18 @@ class Freezer:
         self._minutes = settings.funnel.cursor_minutes
         self._milliseconds = round(self._minutes * 60_000)
 
-    async def freeze(self, token: str, context: Context, ranking: Ranking) -> None:
+    async def freeze(self, context: Context, ranking: Ranking) -> str:
+        """Returns the token that thaws it."""
+        token = secrets.token_hex(16)
         header = _Header(
             context=context.without_people(), features=list(ranking.features), stages=list(ranking.stages)
         )
         columns: list[NDArray[Any]] = [ranking.refs, *ranking.features.values(), *ranking.stages.values()]
         frozen = header.model_dump_json().encode() + b"\n" + b"".join(column.tobytes() for column in columns)
+        packed = await asyncio.to_thread(zstandard.compress, frozen, 1)
         with reaching():
-            await self._redis.set(self._prefix + token, zstandard.compress(frozen, 1), px=self._milliseconds)
+            await self._redis.set(self._prefix + token, packed, px=self._milliseconds)
+        return token
 
     async def thaw(self, token: str) -> tuple[Context, Ranking]:
         with reaching():

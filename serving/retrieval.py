@@ -16,7 +16,7 @@ from talentloop.serving.cards import REF_CHARACTERS, Cards, Column
 from talentloop.serving.enrichment import Enrichment, Related
 from talentloop.serving.intent import Intent
 from talentloop.serving.ranking import ranks
-from talentloop.serving.text.encoder import Encoder
+from talentloop.serving.text.encoder import Encoder, known
 
 
 @dataclass(frozen=True)
@@ -24,8 +24,6 @@ class Retrieved:
     cards: Cards
     columns: dict[str, Column]
     """Each retriever's score and rank. NaN where it missed the person, but for `cosine`."""
-    total: int
-    """How many people pass the hard filters."""
     keep: int
     """How many go on to L1."""
     protected: NDArray[np.bool_]
@@ -53,11 +51,8 @@ async def retrieve(
             return await index.nearest(intent.vector, hard, depth)
         return Hits(latest := await index.latest(hard, depth), [np.nan] * len(latest))
 
-    lexical, semantic, total, related = await asyncio.gather(
-        by_words(),
-        by_vector(),
-        index.count(hard),
-        enrichment.related(intent.wanted, index.name, encoder, hard),
+    semantic, lexical, related = await asyncio.gather(
+        by_vector(), by_words(), enrichment.related(intent.wanted, index.name, encoder, hard)
     )
     packed, (lexical_rows, semantic_rows) = _union(lexical.cards, semantic.cards)
     cards = Cards.unpack(packed, encoder.dim)
@@ -70,18 +65,15 @@ async def retrieve(
         return column
 
     bm25 = spread(lexical_rows, lexical.scores)
-    comparable = cards.profile_vectors.any(axis=1) & intent.vector.any()
     columns = {
         "bm25": bm25 / (max(lexical.scores, default=0) or 1),
         "bm25_rank": ranks(bm25),
-        "cosine": np.where(comparable, cards.profile_vectors @ intent.vector, np.float32(np.nan)),
+        "cosine": known(cards.profile_vectors @ intent.vector),
         "vector_rank": ranks(spread(semantic_rows, semantic.scores)),
         "description_match": related.match(cards) if related else spread([], []),
     }
     protected = np.isin(cards.refs, related.cards.refs if related else [])
-    return Retrieved(
-        cards, columns, max(total, len(cards)), max(settings.fused, intent.applicants), protected, related
-    )
+    return Retrieved(cards, columns, max(settings.fused, intent.applicants), protected, related)
 
 
 def _union(*lists: list[str]) -> tuple[list[str], list[list[int]]]:

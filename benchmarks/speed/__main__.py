@@ -21,7 +21,7 @@ from opensearchpy import AsyncOpenSearch
 
 from benchmarks.speed import floors, recall, report, searching, streaming, wide
 from benchmarks.speed.work import Json, candidates, flat, say, searches
-from talentloop.infra import local, opensearch
+from talentloop.infra import interpreter, local, opensearch
 from talentloop.infra.settings import Settings, load_settings
 
 WARM_UP, TIMED, TOGETHER = 300, 300, 500
@@ -64,6 +64,7 @@ async def measure(settings: Settings, sizes: list[int], peer_pool: int, out: Pat
     main_size = figures["main_size"] = min(sizes, key=lambda size: abs(size - 100_000))
     async with opensearch.connect(settings, 300) as client, searching.api(settings) as api:
         bare = floors.Bare(client)
+        interpreter.settle()  # or this client's own collections would count against the bare services
         for start, size in zip([0, *sizes], sizes, strict=False):
             say(f"Growing the pool to {size:,}")
             here = figures["pools"][str(size)] = {}

@@ -71,7 +71,10 @@ class Bare:
             bodies = (
                 {"query": query, "size": 1000, "track_total_hits": False, **fields} for query in queries
             )
-            await asyncio.gather(*(self._client.search(index="bare", body=body) for body in bodies))
+            read = "hits.hits._score,hits.hits.fields"
+            await asyncio.gather(
+                *(self._client.search(index="bare", body=body, filter_path=read) for body in bodies)
+            )
 
         return await each_timed(both, [list(self._queries(search)) for search in searches])
 

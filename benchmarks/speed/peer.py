@@ -56,7 +56,12 @@ def main() -> None:
         component.warm_up()
     method = {"name": "hnsw", "engine": "lucene", "space_type": "cosinesimil"}
     store = OpenSearchDocumentStore(
-        hosts=work["opensearch"], index=work["index"], embedding_dim=384, method=method, use_ssl=False
+        hosts=work["opensearch"],
+        index=work["index"],
+        embedding_dim=384,
+        method=method,
+        use_ssl=False,
+        pool_maxsize=32,
     )
     by_words = retrievers.OpenSearchBM25Retriever(document_store=store, top_k=1000, fuzziness=0)
     by_vector = retrievers.OpenSearchEmbeddingRetriever(

@@ -128,7 +128,7 @@ def _document(person: Person, ref: int) -> Json:
         "live": candidate is not None,
         "ref": (ref or secrets.randbits(53) or 1) if candidate else 0,
         "at": max(0, *times),
-        "candidate": candidate and candidate.model_dump_json(exclude_defaults=True),
+        "candidate": candidate and candidate.model_dump_json(exclude_none=True),
         "history": orjson.dumps([sources, person.erased, person.merged, person.restores]).decode(),
     }
     if person.ever_left:

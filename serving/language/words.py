@@ -6,6 +6,7 @@ same terms wherever it stands.
 
 import re
 import threading
+from operator import itemgetter
 
 import Stemmer
 
@@ -47,7 +48,7 @@ STOP_WORDS = listed("stop_words")
 def analysed(text: str) -> tuple[str, str]:
     """Prose in its `neutral` form, and marked: as its terms and pauses, each after one space."""
     pairs = list(_CHUNKS.over(neutral_phrases(text)))
-    return "".join([pair[0] for pair in pairs])[1:], "".join([pair[1] for pair in pairs])
+    return "".join(map(itemgetter(0), pairs))[1:], "".join(map(itemgetter(1), pairs))
 
 
 def terms(text: str) -> list[str]:

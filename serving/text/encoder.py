@@ -31,7 +31,12 @@ def title_scores(query_vector: Vectors, title_vectors: Vectors) -> Vectors:
     return title_vectors @ query_vector
 
 
+def known(cosines: Vectors) -> Vectors:
+    """NaN in place of exactly zero, which is what a text without words scores."""
+    return np.where(cosines == 0, np.float32(np.nan), cosines)
+
+
 def unit(vectors: Vectors) -> Vectors:
     """Scale each row to length one; a zero row stays zero."""
-    norms = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    norms = np.sqrt(np.vecdot(vectors, vectors))[..., None]
     return np.asarray(vectors / np.where(norms > 0, norms, 1), np.float32)

@@ -19,6 +19,7 @@ _HAS_HAN = re.compile(f"[{_HAN}]")
 _HAN_RUNS = re.compile(f"[{_HAN}]+")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _WORD = re.compile(r"\w+[+#]*")
+_SPACED = "".join(letter if letter.isalnum() else " " for letter in map(chr, range(128)))
 # "(m/w/d)", "Entwickler*in", "enfermero/a": ways to write that a title is meant for every gender.
 _ANY_GENDER = re.compile(
     r"\b[mwfhdx](?:\s?[/|]\s?[mwfhdx]){1,3}\b"
@@ -91,6 +92,8 @@ def _fold(text: str) -> str:
 def _split(folded: str) -> list[str]:
     if not folded.isascii():
         folded = _HAN_RUNS.sub(_pairs, folded)
+    elif "+" not in folded and "#" not in folded:
+        return folded.translate(_SPACED).split()  # the same words, five times as fast
     return _WORD.findall(folded.replace("_", " "))
 
 
