@@ -18,6 +18,7 @@ from talentloop.schemas.errors import Unavailable
 FORMAT = 1
 """Of the mapping and the cards. It is in the index's name, so a release that changes it builds a new index."""
 FACET_VALUES = 15
+NUDGE = 2
 _LIVE = {"exists": {"field": "ref"}}
 _CARDS = {"stored_fields": "_none_", "docvalue_fields": ["card"], "track_total_hits": False}
 _PARTS_READ = "timed_out,_shards,hits.total,hits.hits._score,hits.hits.fields,aggregations"
@@ -50,15 +51,12 @@ class SearchIndex:
             # Set, because an idle shard otherwise stops refreshing.
             "refresh_interval": "500ms",
         }
-        # Searches ask for a thousand neighbours, which makes up for a graph that is built in some haste.
-        graph = {"m": 16, "ef_construction": 64}
-        method = {"name": "hnsw", "engine": "lucene", "space_type": "innerproduct", "parameters": graph}
         fields = {
             "id": {"type": "keyword"},
             "ref": {"type": "long"},
             "active": {"type": "date", "index": False},
             "card": {"type": "binary", "doc_values": True},
-            "vector": {"type": "knn_vector", "dimension": dim, "data_type": "byte", "method": method},
+            "vector": vector_field(dim),
         }
         mappings = {
             "dynamic": "strict",
@@ -90,12 +88,12 @@ class SearchIndex:
     async def match(self, lexical: Json, hard: Sequence[Json], depth: int) -> Hits:
         return await self._hits({"bool": {"must": lexical, "filter": hard}}, depth)
 
-    async def nearest(self, vector: NDArray[np.float32], hard: Sequence[Json], depth: int) -> Hits:
+    async def nearest(
+        self, vector: NDArray[np.float32], hard: Sequence[Json], depth: int, field: str = "vector"
+    ) -> Hits:
         # Inside the clause, so that the graph walk goes on until `depth` people have passed.
         passing = {"filter": {"bool": {"filter": hard}}} if hard else {}
-        return await self._hits(
-            {"knn": {"vector": {"vector": in_bytes(vector), "k": depth, **passing}}}, depth
-        )
+        return await self._hits({"knn": {field: {"vector": in_bytes(vector), "k": depth, **passing}}}, depth)
 
     async def latest(self, hard: Sequence[Json], depth: int) -> list[str]:
         """The cards of those most recently active, for a search with nothing to match."""
@@ -141,6 +139,27 @@ class SearchIndex:
                 f"The index {self.name} is not built yet. Check that the `streams` role runs."
             ) from None
         return opensearch.whole(answer)
+
+
+def vector_field(dim: int) -> Json:
+    graph = {"m": 16, "ef_construction": 100}
+    method = {"name": "hnsw", "engine": "lucene", "space_type": "innerproduct", "parameters": graph}
+    return {"type": "knn_vector", "dimension": dim, "data_type": "byte", "method": method}
+
+
+def as_indexed(vectors: NDArray[np.float32], ids: Sequence[str]) -> NDArray[np.int8]:
+    """People's vectors, each nudged by a hash of the id, which moves a cosine by about 0.003.
+
+    HNSW cannot tell equal vectors apart, so where many people have only a title, its graph would fall into
+    islands that no search reaches.
+    """
+    plain = in_bytes(vectors).astype(np.int32)
+    hashes = b"".join(shake_128(key.encode()).digest(plain.shape[1]) for key in ids)
+    nudges = np.frombuffer(hashes, np.uint8).reshape(plain.shape).astype(np.int32) % (2 * NUDGE + 1) - NUDGE
+    # Only sideways: the longest of many like vectors would take all their links.
+    along = np.vecdot(plain, nudges)[:, None]
+    nudges -= np.sign(along) * np.sign(plain) * (np.abs(plain).cumsum(axis=1) <= np.abs(along))
+    return np.asarray(np.clip(plain + nudges, -127, 127), np.int8)
 
 
 def in_bytes(vectors: NDArray[np.float32]) -> NDArray[np.int8]:

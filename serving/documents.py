@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from talentloop.infra.opensearch import Json
-from talentloop.infra.search_index import in_bytes
+from talentloop.infra.search_index import as_indexed
 from talentloop.schemas.candidate import Candidate
 from talentloop.serving import cards
 from talentloop.serving.cards import Facts, Words
@@ -28,6 +28,7 @@ def documents(
     """One for each (profile, ref, its reading as of `now`)."""
     titles, profiles = vectors(encoder, [reading for _, _, reading in people])
     described = [(one.id, ref, _facts(one, reading, now), words(reading)) for one, ref, reading in people]
+    indexed = as_indexed(profiles, [one.id for one, _, _ in people])
     return [
         {
             "id": one.id,
@@ -38,7 +39,7 @@ def documents(
             **reading.fields,
         }
         for (one, ref, reading), card, vector in zip(
-            people, cards.pack(described, titles, profiles), in_bytes(profiles), strict=True
+            people, cards.pack(described, titles, profiles), indexed, strict=True
         )
     ]
 

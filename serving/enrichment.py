@@ -15,12 +15,12 @@ from opensearchpy.exceptions import TransportError
 
 from talentloop.infra.llm_cache import SharedAnswers
 from talentloop.infra.opensearch import Json
-from talentloop.infra.search_index import SearchIndex
+from talentloop.infra.search_index import SearchIndex, as_indexed, vector_field
 from talentloop.infra.settings import Settings
 from talentloop.schemas.candidate import Candidate
 from talentloop.schemas.errors import Unavailable
 from talentloop.serving import enrichment_names as names
-from talentloop.serving.cards import Cards, Column, quantise
+from talentloop.serving.cards import Cards, Column
 from talentloop.serving.text.encoder import Encoder
 from talentloop.serving.text.words import words
 from talentloop.serving.titles.blending import blend, described_vectors, keyword_text, reranked
@@ -38,11 +38,10 @@ UNREAD: Json = {
 
 
 def mapping(dim: int) -> Json:
-    method = {"name": "hnsw", "engine": "lucene", "space_type": "cosinesimil"}
     return names.MAPPING | {
         "described": {"type": "keyword"},
         "description": {"type": "text", "analyzer": "whitespace", "index_options": "freqs"},
-        "description_vector": {"type": "knn_vector", "dimension": dim, "data_type": "byte", "method": method},
+        "description_vector": vector_field(dim),
     }
 
 
@@ -81,17 +80,19 @@ class Enrichment:
         self, people: Sequence[Candidate], titles: Sequence[str], encoder: Encoder
     ) -> list[Json]:
         """More fields for each person's document. Until a title is described, it stands for itself."""
-        if not self._settings.llm.url:
+        if not self._settings.llm.url or not people:
             return [{} for _ in people]
         titles = [title[:TITLE_CHARACTERS] for title in titles]  # as on the card
         known = await self.llm.cached(titles)
-        shared = await asyncio.to_thread(_title_fields, encoder, list(set(titles)), known)
+        made = await asyncio.to_thread(
+            _description_fields, encoder, [one.id for one in people], titles, known
+        )
         current = edition(self._settings.llm)
         return [
-            shared[title]
+            fields
             | names.fields(title, one)
             | {"described": current if title in known or names.names_owner(title, one) else "pending"}
-            for one, title in zip(people, titles, strict=True)
+            for one, title, fields in zip(people, titles, made, strict=True)
         ]
 
     async def related(
@@ -142,11 +143,9 @@ class Enrichment:
         if not vectors.any():
             return
         index, depth = SearchIndex(self._client, self._settings, encoder.id), self._settings.funnel.retrieve
-        passing = {"filter": {"bool": {"filter": hard}}} if hard else {}
-        nearest = {"description_vector": {"vector": quantise(vectors)[0], "k": depth, **passing}}
         terms = " ".join(list(dict.fromkeys(words(keyword_text(wanted, related.wanted))))[:KEYWORDS])
         semantic, keywords = await asyncio.gather(
-            index.match({"knn": nearest}, [], depth),
+            index.nearest(vectors[0], hard, depth, "description_vector"),
             index.match({"match": {"description": terms}}, hard, depth),
         )
         if not semantic.cards:
@@ -169,17 +168,17 @@ class Enrichment:
         related.cards = cards.take(best_rows[matched[best_rows] > 0])
 
 
-def _title_fields(encoder: Encoder, titles: list[str], known: dict[str, Description]) -> dict[str, Json]:
-    vectors = quantise(described_vectors(encoder, titles, [known.get(title) for title in titles]))
-    return {
-        title: {
-            "description": " ".join(words(keyword_text(title, known.get(title)))),
-            "description_vector": vector,
-        }
-        if vector.any()
-        else {}
-        for title, vector in zip(titles, vectors, strict=True)
-    }
+def _description_fields(
+    encoder: Encoder, ids: list[str], titles: list[str], known: dict[str, Description]
+) -> list[Json]:
+    distinct = {title: row for row, title in enumerate(set(titles))}
+    vectors = described_vectors(encoder, list(distinct), [known.get(title) for title in distinct])
+    keywords = [" ".join(words(keyword_text(title, known.get(title)))) for title in distinct]
+    rows = [distinct[title] for title in titles]
+    return [
+        {"description": keywords[row], "description_vector": vector} if vectors[row].any() else {}
+        for row, vector in zip(rows, as_indexed(vectors[rows], ids), strict=True)
+    ]
 
 
 def _titles(cards: Cards) -> list[str]:

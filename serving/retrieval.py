@@ -46,30 +46,32 @@ async def retrieve(
         clause = matching.lexical(intent.query.text or "", intent.preferences)
         return await index.match(clause, hard, depth) if clause else Hits([], [])
 
-    async def by_vector() -> Hits:
+    async def by_vector() -> list[str]:
         if intent.vector.any():
-            return await index.nearest(intent.vector, hard, depth)
-        return Hits(latest := await index.latest(hard, depth), [np.nan] * len(latest))
+            return (await index.nearest(intent.vector, hard, depth)).cards
+        return await index.latest(hard, depth)
 
     semantic, lexical, related = await asyncio.gather(
         by_vector(), by_words(), enrichment.related(intent.wanted, index.name, encoder, hard)
     )
-    packed, (lexical_rows, semantic_rows) = _union(lexical.cards, semantic.cards)
+    packed, (lexical_rows, semantic_rows) = _union(lexical.cards, semantic)
     cards = Cards.unpack(packed, encoder.dim)
     if related:
         cards = cards.with_others(related.cards)
 
-    def spread(rows: list[int], values: Sequence[float]) -> Column:
+    def spread(rows: list[int], values: Sequence[float] | Column) -> Column:
         column = np.full(len(cards), np.nan, np.float32)
         column[rows] = values
         return column
 
     bm25 = spread(lexical_rows, lexical.scores)
+    # Row by row, so that equal profiles tie exactly. The index's own scores are only near it.
+    cosine = known(np.vecdot(cards.profile_vectors, intent.vector))
     columns = {
         "bm25": bm25 / (max(lexical.scores, default=0) or 1),
         "bm25_rank": ranks(bm25),
-        "cosine": known(cards.profile_vectors @ intent.vector),
-        "vector_rank": ranks(spread(semantic_rows, semantic.scores)),
+        "cosine": cosine,
+        "vector_rank": ranks(spread(semantic_rows, cosine[semantic_rows])),
         "description_match": related.match(cards) if related else spread([], []),
     }
     protected = np.isin(cards.refs, related.cards.refs if related else [])
