@@ -1,13 +1,13 @@
 """Judging an order by logged feedback, and how sure that judgement is."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import ndtr, stdtrit
+from scipy.special import expit, ndtr, stdtrit
 
 from talentloop.retrain.bias import PositionBias
 from talentloop.retrain.dataset import Dataset, Floats, Indexes
-from talentloop.retrain.pairs import preferences
+from talentloop.retrain.pairs import Pairs, preferences
 
 DEPTH = 10
 """Half a page, so that choosing among those shown counts, and not only their order."""
@@ -26,10 +26,13 @@ class Comparison:
     new: float
     interval: tuple[float, float] | None
     jobs: int
+    ndcg: tuple[float, float] | None = None
+    """The old and the new nDCG@10, where whole pages are compared. A winner must raise it."""
 
     @property
     def wins(self) -> bool:
-        return self.interval is not None and self.interval[0] > 0
+        raised = self.ndcg is None or self.ndcg[1] > self.ndcg[0]
+        return self.interval is not None and self.interval[0] > 0 and raised
 
     @property
     def loses(self) -> bool:
@@ -38,21 +41,42 @@ class Comparison:
     def __str__(self) -> str:
         change = f"{self.new:.3f} against {self.old:.3f}"
         if self.interval is None:
-            return f"{change}, on only {self.jobs} of the {LEAST_JOBS} jobs that an interval needs"
-        low, high = self.interval
-        return f"{change}, a difference of {low:+.3f} to {high:+.3f} ({CONFIDENCE:.0%}, {self.jobs:,} jobs)"
+            change += f", on only {self.jobs} of the {LEAST_JOBS} jobs that an interval needs"
+        else:
+            low, high = self.interval
+            change += f", a difference of {low:+.3f} to {high:+.3f} ({CONFIDENCE:.0%}, {self.jobs:,} jobs)"
+        return (
+            f"{change}, and nDCG@10 is {self.ndcg[1]:.3f} against {self.ndcg[0]:.3f}" if self.ndcg else change
+        )
 
 
 def compare(data: Dataset, bias: PositionBias, old: Floats, new: Floats) -> Comparison:
-    """nDCG@10 of reordering each page, with every action weighted up by how unlikely it was to be seen."""
+    """Agreement: the share of recruiters' preferences, within each page, that an order gets right.
+
+    It shows a real gain on about a third of the searches that nDCG needs, so the interval is drawn on it.
+    """
     page = data.rows.shown
-    shown = data.where(page)
+    shown, old, new = data.where(page), old[page], new[page]
+    pairs = preferences(shown, bias, 2_000_000)
+    # With this, two people whom only their places tell apart are preferred equally often.
+    weight = pairs.weight * expit(-pairs.head_start)
+    jobs = shown.searches.job[shown.rows.search[pairs.better]]
+    found = bootstrap(jobs, weight * _right(pairs, old), weight * _right(pairs, new), weight)
+    return replace(found, ndcg=(_ndcg(shown, bias, old), _ndcg(shown, bias, new)))
+
+
+def _right(pairs: Pairs, scores: Floats) -> Floats:
+    """1 for each preference that the scores share, and a half for a tie."""
+    return np.asarray((1 + np.sign(pairs.differences(scores))) / 2, float)
+
+
+def _ndcg(shown: Dataset, bias: PositionBias, scores: Floats) -> float:
+    """With every action weighted up by how unlikely it was to be seen."""
     rows = shown.rows
     gains = rows.grade / bias.attention(rows.position).astype(float)
     # Lifts rejections to zero, which changes no difference between two orders.
     gains -= np.minimum(np.minimum.reduceat(gains, shown.starts[:-1]), 0)[rows.search]
-    old_dcg, new_dcg, best = (dcg(shown, gains, scores) for scores in (old[page], new[page], gains))
-    return bootstrap(shown.searches.job, old_dcg, new_dcg, best)
+    return float(dcg(shown, gains, scores).sum() / max(dcg(shown, gains, gains).sum(), 1e-12))
 
 
 def compare_retrieval(data: Dataset, bias: PositionBias, old: Floats, new: Floats) -> Comparison:
@@ -69,7 +93,7 @@ def _compare_recall(data: Dataset, bias: PositionBias, old: Floats, new: Floats)
     pairs = preferences(data, bias, 2_000_000)
     pairs = pairs.where(data.rows.grade[pairs.better] > 0)
     weight = data.rows.grade[pairs.better] / bias.attention(data.rows.position[pairs.better])
-    right = [weight * (1 + np.sign(pairs.differences(scores))) / 2 for scores in (old, new)]
+    right = [weight * _right(pairs, scores) for scores in (old, new)]
     return bootstrap(data.searches.job[data.rows.search[pairs.better]], right[0], right[1], weight)
 
 
@@ -77,7 +101,7 @@ def depth_agreement(data: Dataset, scores: Floats) -> float | None:
     """How often a chosen person outscores an unseen one from deeper in the funnel; None without such rows."""
     pairs = preferences(data, PositionBias(0), 500_000)
     pairs = pairs.where(~data.rows.shown[pairs.worse] & (data.rows.position[pairs.worse] >= DEEP))
-    return float((1 + np.sign(pairs.differences(scores))).mean() / 2) if len(pairs) else None
+    return float(_right(pairs, scores).mean()) if len(pairs) else None
 
 
 def dcg(data: Dataset, gains: Floats, scores: Floats) -> Floats:

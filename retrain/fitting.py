@@ -57,8 +57,8 @@ def begin(data: Dataset | None, champion: Model, settings: Settings) -> Round:
             f"Too little data to train: {len(data or ())} searches have feedback on someone they showed, and "
             f"at least {LEAST_SEARCHES} are needed. Send `feedback` events that name the search or its job."
         )
-    # Small logs hold out more, since the gate needs a number of jobs and not a share.
-    later = data.later(min(0.4, max(0.15, 150 / len(data), 15 / data.jobs)))
+    # Small logs hold out more: showing a gain takes more searches than learning it does.
+    later = data.later(min(0.4, max(0.15, 600 / len(data), 40 / data.jobs)))
     bias, held = estimate(data), data.only(later)
     return Round(data.only(~later), bias, Case(settings, bias.cautious(), champion, champion, held, held))
 

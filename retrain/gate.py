@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -62,15 +62,15 @@ class Case:
 def beats_the_champion(case: Case) -> Check:
     if case.retrieval:
         passed = case.retrieval.wins and not case.comparison.loses
-        return Check("quality", passed, f"retrieval scores {case.retrieval}")
-    return Check("quality", case.comparison.wins, f"nDCG@10 is {case.comparison}")
+        return Check("quality", passed, f"retrieval's agreement with recruiters is {case.retrieval}")
+    return Check("quality", case.comparison.wins, f"agreement with recruiters is {case.comparison}")
 
 
 def beats_chance(case: Case) -> Check:
-    """A champion can be worse than a shuffle, and then a constant would beat it."""
+    """A constant can beat a bad champion, and feedback that says nothing would beat any one time in twenty."""
     chance = compare(case.data, case.bias, np.zeros(len(case.new_scores)), case.new_scores)
-    passed = chance.new > chance.old + 1e-9 or case.retrieval is not None
-    return Check("chance", passed, f"a random order scores {chance.old:.3f}, this one {chance.new:.3f}")
+    passed = chance.wins or case.retrieval is not None
+    return Check("chance", passed, f"against a random order, agreement is {replace(chance, ndcg=None)}")
 
 
 def ranks_the_unseen(case: Case) -> Check:

@@ -8,10 +8,11 @@ from scipy.special import expit, logit
 from talentloop.retrain.bias import PositionBias
 from talentloop.retrain.dataset import Dataset, Floats, Indexes, Mask
 
-UNSEEN_WEIGHT = 0.5
+UNSEEN_WEIGHT = 0.2
 """Unseen is not rejected. But a model that never meets the deeper rows may rank them anywhere."""
 UNSEEN_ATTENTION = 0.05
-BOTH_SEEN_WEIGHT = 2
+BOTH_SEEN_WEIGHT = 6
+"""Two people who were both judged say more than one who was judged and one who may have been overlooked."""
 REMOTENESS_POWER = 6
 _CHUNK = 20_000
 

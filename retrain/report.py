@@ -35,9 +35,14 @@ def description(data: Dataset) -> dict[str, Any]:
 def metrics(round_: Round) -> dict[str, float]:
     found = {"position_exponent": round_.bias.exponent, "position_exponent_error": round_.bias.error}
     for name, each in [("final", round_.case.comparison), *round_.trials.items()]:
-        found |= {f"{name}_ndcg10": each.new, f"{name}_ndcg10_champion": each.old}
+        found |= {f"{name}_agreement": each.new, f"{name}_agreement_champion": each.old}
+        if each.ndcg:
+            found |= {f"{name}_ndcg10": each.ndcg[1], f"{name}_ndcg10_champion": each.ndcg[0]}
         if each.interval:
-            found |= {f"{name}_gain_low": each.interval[0], f"{name}_gain_high": each.interval[1]}
+            found |= {
+                f"{name}_agreement_gain_low": each.interval[0],
+                f"{name}_agreement_gain_high": each.interval[1],
+            }
     return found
 
 
@@ -121,13 +126,14 @@ def _card(round_: Round, checks: list[Check], verdict: str, tables: dict[str, An
         "| Check | Passed | Found |\n|---|---|---|",
         *(f"| {check.name} | {'yes' if check.passed else 'no'} | {check.detail} |" for check in checks),
         "",
-        "nDCG@10 here reorders the pages of held-out jobs, with actions corrected for position "
+        "Agreement is the share of recruiters' preferences within a page that an order gets right. "
+        "It and nDCG@10 reorder the pages of held-out jobs, with actions corrected for position "
         f"(attention falls as place to the power of -{round_.bias.exponent:.2f}). "
-        "It cannot credit a model for people whom nobody was shown: interleaving can.",
+        "They cannot credit a model for people whom nobody was shown: interleaving can.",
         "",
         "## Learners",
         "",
-        "| Learner | In this version | nDCG@10 against the champion's |\n|---|---|---|",
+        "| Learner | In this version | Agreement against the champion's |\n|---|---|---|",
         *(f"| {n} | {'yes' if n in round_.kept else 'no'} | {trial} |" for n, trial in round_.trials.items()),
         "",
         "## Data",

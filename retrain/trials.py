@@ -41,8 +41,8 @@ def findings(data: Dataset, champion: str, challenger: str) -> list[Finding]:
         found.append(Finding(mode="interleave", measure="searches won", searches=len(tried), comparison=wins))
     if (shadowed := against & (data.searches.trial == f"{challenger} shadow")).any():
         tried = data.only(shadowed)
-        ndcg = compare(tried, estimate(data).cautious(), tried.rows.score, -1.0 * tried.rows.trial_position)
-        found.append(Finding(mode="shadow", measure="nDCG@10", searches=len(tried), comparison=ndcg))
+        shadow = compare(tried, estimate(data).cautious(), tried.rows.score, -1.0 * tried.rows.trial_position)
+        found.append(Finding(mode="shadow", measure="agreement", searches=len(tried), comparison=shadow))
     return found
 
 

@@ -44,7 +44,7 @@ def with_l1(round_: fitting.Round, names: list[str]) -> Model:
 
 
 def curve(capture: Capture, seed: int, world: str) -> dict:
-    """The cold start serves every search, so nothing is learned from a better model's pages."""
+    """The cold start serves every search, but for one last figure: there the model of 1,000 serves the rest."""
     recruiters = worlds.recruiters(world, capture.people)
     replay, found = Replay(capture, recruiters, seed), defaultdict(dict)
     for size in SIZES:
@@ -69,6 +69,12 @@ def curve(capture: Capture, seed: int, world: str) -> dict:
             "fusion kept": "fusion" in round_.kept,
         }.items():
             found[name][size] = float(value)
+        if size == 1000:
+            promoted, champion = replay.fork(), round_.case.model
+    again = with_l1(fitting.begin(promoted.run(champion, SIZES[-1]), cold_start(), SETTINGS), OWN)
+    unseen = promoted.unseen()
+    cold, learned = (quality(recruiters, unseen, pages(model, unseen)) for model in (cold_start(), again))
+    found["gap closed after a promotion"][SIZES[-1]] = (learned - cold) / (best - cold)
     return found
 
 

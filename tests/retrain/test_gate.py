@@ -57,12 +57,12 @@ def test_a_feature_that_the_log_never_held_keeps_its_effect(case):
 
 
 @pytest.mark.parametrize("explored", [True, False])
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(8))
 def test_shuffled_labels_fail(log, labelled, cold_start, seed, explored):
     data = labelled(*log(150, seed=seed, explored=explored))
     grade, shown = data.rows.grade.copy(), data.rows.shown
     grade[shown] = np.random.default_rng(seed).permuted(grade[shown].reshape(-1, 20), axis=1).ravel()
-    assert "quality" in failed(fitted(data.with_rows(grade=grade), cold_start).case)
+    assert {"quality", "chance"} & failed(fitted(data.with_rows(grade=grade), cold_start).case)
 
 
 def test_clicks_that_follow_position_alone_fail(log, labelled, cold_start):

@@ -34,7 +34,7 @@ async def test_an_afternoon_of_shortlists_on_typed_searches_gives_a_version(sett
     await store(*log(30, jobs=False))
     trained = await train(settings)
     assert trained.version == "1"
-    assert "nDCG@10" in trained.verdict
+    assert "agreement" in trained.verdict
 
 
 async def test_the_commands_train_promote_and_roll_back(settings, store, log):
