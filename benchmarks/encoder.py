@@ -47,23 +47,14 @@ def mean_ap(relevant: np.ndarray, scores: np.ndarray) -> float:
 
 
 def titles(data: Path, encode: Encode) -> dict[str, object]:
-    """MAP on all queries and on each half of them, and by L2's score alone over the encoder's top 100."""
+    """MAP on each half of the queries."""
     figures: dict[str, object] = {}
-    l2 = CrossEncoder()
     for language in sources.LANGUAGES:
         queries, corpus, relevant = title_set(data, language)
-        texts = np.array([*corpus.values()])
         scores = encode([*queries.values()]) @ encode([*corpus.values()]).T
-        reranked = scores.copy()
-        for row, query in enumerate(queries.values()):
-            top = np.argsort(-scores[row])[:100]
-            reranked[row, top] = 1 + l2.score(query, texts[top].tolist())
         figures[language] = {
-            "all": mean_ap(relevant, scores),
             "consulted half": mean_ap(relevant[::2], scores[::2]),
             "other half": mean_ap(relevant[1::2], scores[1::2]),
-            "l2 alone": mean_ap(relevant, reranked),
-            "l2 blended": mean_ap(relevant, scores + reranked),
         }
     return figures
 

@@ -1,19 +1,18 @@
-"""Search quality on real résumés, with default settings and no feedback.
+"""Search quality on real résumés and titles, with default settings and no feedback, with and without L2.
 
     talentloop up --detach
-    python benchmarks/resumes.py FOLDER
+    python benchmarks/funnel.py DATA
 
-FOLDER holds resumes.jsonl (candidates) and categories.tsv (id, category). A result is relevant when it has the
-query's category. The résumés go into a namespace of their own, which is removed afterwards.
+DATA holds resumes/ (resumes.jsonl, and categories.tsv with id and category) and titles/ (TalentCLEF's sets).
+Each pool goes into a namespace of its own, which is removed afterwards.
 """
 
 import argparse
 import asyncio
-import csv
 import json
 import math
 import uuid
-from collections import Counter
+from collections import defaultdict
 from datetime import UTC, datetime
 from pathlib import Path
 from statistics import fmean
@@ -21,7 +20,7 @@ from statistics import fmean
 from kafka import KafkaAdminClient
 
 from talentloop.infra import kafka, search_index
-from talentloop.infra.settings import Settings, load_settings
+from talentloop.infra.settings import load_settings
 from talentloop.schemas.candidate import Candidate
 from talentloop.schemas.events import CandidateUpserted
 from talentloop.schemas.filters import Filters
@@ -31,30 +30,43 @@ from talentloop.serving.indexing import Indexer
 from talentloop.serving.tally import Tally
 
 DEPTH = 20
-Judged = tuple[Search, str, int]
-"""A search, the category that is relevant, and how many people of it can be found."""
+Judged = tuple[Search, set[str]]
+"""A search, and the people who are relevant to it."""
+Pool = tuple[list[Candidate], dict[str, list[Judged]]]
 
 
-def read(folder: Path) -> tuple[list[Candidate], dict[str, str]]:
+def resumes(folder: Path, every: int) -> Pool:
+    """A result is relevant when it has the query's category."""
     with (folder / "resumes.jsonl").open(encoding="utf-8") as file:
         people = [Candidate.model_validate_json(line) for line in file]
-    with (folder / "categories.tsv").open(encoding="utf-8") as file:
-        return people, {row["id"]: row["category"] for row in csv.DictReader(file, delimiter="\t")}
-
-
-def tasks(people: list[Candidate], categories: dict[str, str], every: int) -> dict[str, list[Judged]]:
-    sizes = Counter(categories.values())
-    asking = [(one, categories[one.id], sizes[categories[one.id]] - 1) for one in people[::every]]
-    return {
+    category, members = dict(rows(folder / "categories.tsv")[1:]), defaultdict(set)
+    for key, name in category.items():
+        members[name].add(key)
+    asking = [(one, members[category[one.id]] - {one.id}) for one in people[::every]]
+    return people, {
         "category name": [
-            (Search(text=name.replace("-", " ").lower()), name, size) for name, size in sorted(sizes.items())
+            (Search(text=name.replace("-", " ").lower()), keys) for name, keys in sorted(members.items())
         ],
-        "like": [(Search(like=[one.id]), name, size) for one, name, size in asking],
+        "like": [(Search(like=[one.id]), keys) for one, keys in asking],
         "job_description": [
-            (Search(job_description=one.summary, filters=Filters(exclude_ids=[one.id])), name, size)
-            for one, name, size in asking
+            (Search(job_description=one.summary, filters=Filters(exclude_ids=[one.id])), keys)
+            for one, keys in asking
         ],
     }
+
+
+def titles(folder: Path) -> Pool:
+    """Each title of the corpus is a profile that holds nothing else."""
+    people = [Candidate(id=key, title=title) for key, title in rows(folder / "corpus_elements")[1:]]
+    relevant = defaultdict(set)
+    for query, _, key, _ in rows(folder / "qrels.tsv"):
+        relevant[query].add(key)
+    searches = [(Search(text=text), relevant[query]) for query, text in rows(folder / "queries")[1:]]
+    return people, {f"titles, {folder.name}": searches}
+
+
+def rows(path: Path) -> list[list[str]]:
+    return [line.split("\t") for line in path.read_text(encoding="utf-8").splitlines()]
 
 
 def ndcg(relevant: list[bool], findable: int) -> float:
@@ -74,14 +86,14 @@ async def load(engine: Engine, people: list[Candidate]) -> None:
     await Tally(engine.stores, engine.redis, engine.settings).rebuild()
 
 
-async def measure(engine: Engine, searches: list[Judged], categories: dict[str, str]) -> dict[str, float]:
+async def measure(engine: Engine, searches: list[Judged]) -> dict[str, float]:
     """The mean, and that of each half of the queries: choose on the even half, and check on the odd one."""
     scores = []
-    for search, category, findable in searches:
+    for search, relevant in searches:
         response = await engine.search(search)
         if "l2" in response.degraded or "vector" in response.degraded:
             raise SystemExit(f"A search ran without {response.degraded}. Try again on a quieter machine.")
-        scores.append(ndcg([categories[one.candidate_id] == category for one in response.results], findable))
+        scores.append(ndcg([one.candidate_id in relevant for one in response.results], len(relevant)))
     parts = {"ndcg@20": scores, "even": scores[::2], "odd": scores[1::2]}
     return {name: round(fmean(part), 3) for name, part in parts.items()} | {"queries": len(scores)}
 
@@ -96,14 +108,14 @@ async def remove(engine: Engine) -> None:
     admin.close()
 
 
-async def run(settings: Settings, without_l2: Settings, folder: Path, every: int) -> None:
-    people, categories = read(folder)
-    async with Engine(settings) as engine, Engine(without_l2) as plain:
+async def run(people: list[Candidate], tasks: dict[str, list[Judged]]) -> None:
+    own = {"namespace": f"quality_{uuid.uuid4().hex[:8]}"}
+    async with Engine(load_settings(own)) as engine, Engine(load_settings(own | {"funnel.l2": 0})) as plain:
         try:
             await load(engine, people)
-            for name, searches in tasks(people, categories, every).items():
+            for name, searches in tasks.items():
                 for l2, searcher in ((True, engine), (False, plain)):
-                    figures = await measure(searcher, searches, categories)
+                    figures = await measure(searcher, searches)
                     print(json.dumps({"query": name, "l2": l2, **figures}), flush=True)
         finally:
             await remove(engine)
@@ -111,10 +123,9 @@ async def run(settings: Settings, without_l2: Settings, folder: Path, every: int
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("folder", type=Path)
+    parser.add_argument("data", type=Path)
     parser.add_argument("--every", type=int, default=1, help="Use every n-th résumé as a query.")
     arguments = parser.parse_args()
-    own = {"namespace": f"resumes_{uuid.uuid4().hex[:8]}"}
-    asyncio.run(
-        run(load_settings(own), load_settings(own | {"funnel.l2": 0}), arguments.folder, arguments.every)
-    )
+    asyncio.run(run(*resumes(arguments.data / "resumes", arguments.every)))
+    for language in ("en", "de", "es", "zh"):
+        asyncio.run(run(*titles(arguments.data / "titles" / language)))
