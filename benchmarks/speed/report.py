@@ -43,6 +43,8 @@ def table(figures: Json) -> str:
     ratio("Kafka to searchable", main["indexed_per_s"], "bare bulk", main["bare_indexed_per_s"], "/s", "40%")
     ratio("Feedback", figures["feedback_per_s"], "idle agent", figures["idle_agent_per_s"], "/s", "35%")
     at = f"at {int(largest_size):,}"
+    ours, bare = largest["indexed_per_s"], largest["bare_indexed_per_s"]
+    ratio(f"Kafka to searchable {at}", ours, "bare bulk", bare, "/s", "40%")
     ratio(
         f"Whole funnel {at}, p95",
         largest["http"]["p95_ms"],
@@ -83,5 +85,5 @@ def plot(figures: Json, path: Path) -> None:
     axes.set(xscale="log", xlabel="generated profiles", ylabel="milliseconds", ylim=0)
     axes.set_xticks(sizes, [f"{size:,}" for size in sizes])
     axes.spines[["top", "right"]].set_visible(False)
-    axes.legend(frameon=False)
+    figure.legend(loc="outside upper center", ncols=2, frameon=False)
     figure.savefig(path)
