@@ -68,9 +68,11 @@ def beats_the_champion(case: Case) -> Check:
 
 def beats_chance(case: Case) -> Check:
     """A constant can beat a bad champion, and feedback that says nothing would beat any one time in twenty."""
-    chance = compare(case.data, case.bias, np.zeros(len(case.new_scores)), case.new_scores)
+    chance = replace(
+        compare(case.data, case.bias, np.zeros(len(case.new_scores)), case.new_scores), ndcg=None
+    )
     passed = chance.wins or case.retrieval is not None
-    return Check("chance", passed, f"against a random order, agreement is {replace(chance, ndcg=None)}")
+    return Check("chance", passed, f"against a random order, agreement is {chance}")
 
 
 def ranks_the_unseen(case: Case) -> Check:

@@ -59,7 +59,9 @@ def boost(
         )
 
     parameters = PARAMETERS | {"monotone_constraints": monotone, "num_threads": threads, "seed": seed}
-    matrix = lightgbm.Dataset(data.matrix(names), np.zeros(rows), init_score=start, feature_name=names)
+    matrix = lightgbm.Dataset(
+        data.matrix(names), np.zeros(rows), init_score=start, feature_name=names, params=parameters
+    )
     losses: list[float] = []
 
     def step(scores: Floats, _: Any) -> tuple[Floats, Floats]:

@@ -11,9 +11,9 @@ from talentloop.retrain.reranker import files
 
 __all__ = ["Example", "tune"]
 
-EPOCHS = 3
+EPOCHS = 10
 MAX_STEPS = 1000
-RATE = 5e-4
+RATE = 2e-3
 LOYALTY = 0.05
 
 

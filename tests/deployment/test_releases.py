@@ -43,6 +43,13 @@ def test_its_key_opens_its_pool_without_anyone_who_was_erased_before_or_since(re
     assert (found["liked"]["name"], found["liked"]["skills"]) == ("Sam Doe", ["Baking"])
 
 
+def test_its_champion_serves(restored):
+    with Client(restored) as client:
+        answer = client.search("chef")
+    assert answer.model == "1"
+    assert "champion" not in answer.degraded
+
+
 def test_its_jobs_keep_their_filters(restored):
     assert search(restored, job_id="j1").keys() - {"rejected"} == {"liked"}
 

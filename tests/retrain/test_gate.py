@@ -139,7 +139,7 @@ def test_a_model_that_favours_what_one_group_lacks_is_held_back(case):
     ],
 )
 def test_feedback_that_says_little_still_gives_a_sound_model(
-    page, act, labelled, cold_start, tmp_path, people, acted, action, jobs
+    page, act, labelled, cold_start, tmp_path, capfd, people, acted, action, jobs
 ):
     names = {n: [f"{who}{n}" for who in people] for n in range(12)}
     pages = [page(f"s{n}", names[n], job=f"j{n % jobs}", minute=n) for n in names]
@@ -147,5 +147,6 @@ def test_feedback_that_says_little_still_gives_a_sound_model(
     round_ = fitted(labelled(pages, acts), cold_start)
     checks = gate.judge(round_.case)
     assert "export" not in failed(round_.case)
+    assert not capfd.readouterr().out  # which belongs to `train --json`
     assert np.isfinite(list(report.metrics(round_).values())).all()
     assert "nan" not in report.write_report(tmp_path, round_, checks, gate.verdict(checks, "0"))

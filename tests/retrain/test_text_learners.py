@@ -62,7 +62,7 @@ async def serving(engine, version):
 @pytest.mark.long
 async def test_a_tuned_l2_that_wins_is_served(settings, client):
     trained = await train(settings, ["l2"])
-    assert (trained.passed, trained.kept) == (True, ["l2"])
+    assert (trained.passed, trained.kept) == (True, ["l2"]), trained.verdict
     async with Registry(settings) as registry, Engine(settings) as engine:
         before = await serving(engine, "0")
         await registry.promote("1", by="me")

@@ -3,6 +3,7 @@
 Run it once for each release: `python tests/deployment/releases/make.py`.
 """
 
+import asyncio
 import tempfile
 import time
 from importlib.metadata import version
@@ -12,7 +13,9 @@ from talentloop.infra import local
 from talentloop.infra.client import Client
 from talentloop.infra.local.archive import backup
 from talentloop.infra.local.home import write_private
+from talentloop.infra.registry import Registry
 from talentloop.infra.settings import load_settings
+from talentloop.retrain.trainer import train
 
 # Nothing in it may expire.
 SETTINGS = "kafka.partitions = 1\nretention.kafka_days = 36500\nretention.decisions_days = 36500\n"
@@ -36,6 +39,17 @@ def fill(settings):
         client.send({"type": "feedback", "action": "shortlist", "candidate_id": "liked", "search_id": "s1"})
         client.send({"type": "feedback", "action": "reject", "candidate_id": "rejected", "job_id": "j1"})
         client.wait()
+        for number in range(12):
+            search = f"more-{number}"
+            client.search(f"chef {number}", search_id=search)
+            client.send({"type": "feedback", "action": "click", "candidate_id": "liked", "search_id": search})
+        client.wait()
+
+
+async def promote(settings):
+    trained = await train(settings)
+    async with Registry(settings) as registry:
+        await registry.promote(trained.version, by="the release", reason="So that the backup holds a model.")
 
 
 if __name__ == "__main__":
@@ -45,6 +59,7 @@ if __name__ == "__main__":
         settings = local.up(load_settings({"home": home}, {}), print)
         try:
             fill(settings)
+            asyncio.run(promote(settings))
         finally:
             local.down(settings)
         backup(settings, Path(__file__).with_name(f"{version('talentloop')}.zip"))
