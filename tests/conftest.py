@@ -1,7 +1,10 @@
 """The real services, started once and shared through one namespace for each test."""
 
+import json
 import os
 import shutil
+import subprocess
+import sys
 import tempfile
 import uuid
 from contextlib import contextmanager
@@ -116,6 +119,19 @@ def deployment(namespace, tmp_path_factory):
     """Every role, running in a namespace that the whole session shares."""
     with namespace(tmp_path_factory.mktemp("deployment")) as settings:
         yield local.up(settings)
+
+
+@pytest.fixture(scope="session")
+def talentloop():
+    """Runs the command on a home, and returns what it printed: parsed, with `--json`."""
+
+    def run(home, *arguments):
+        command = [sys.executable, "-m", "talentloop", "--home", home, *arguments]
+        done = subprocess.run(command, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        return json.loads(done.stdout) if "--json" in arguments else done.stdout
+
+    return run
 
 
 @pytest.fixture(scope="session")

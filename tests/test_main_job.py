@@ -1,8 +1,6 @@
 """The whole loop on real résumés and postings, through the public interfaces alone."""
 
 import json
-import subprocess
-import sys
 import time
 
 import httpx
@@ -11,18 +9,16 @@ from talentloop.infra import local
 from talentloop.infra.client import Client
 
 
-def test_real_resumes_are_found_and_feedback_leads_to_a_version_that_serves(settings, shared_data):
-    def talentloop(*words):
-        command = [sys.executable, "-m", "talentloop", "--home", settings.home, *words, "--json"]
-        return json.loads(subprocess.check_output(command))
-
+def test_real_resumes_are_found_and_feedback_leads_to_a_version_that_serves(
+    settings, shared_data, talentloop
+):
     local.up(settings)
     category = dict(
         line.split("\t") for line in (shared_data / "resumes/categories.tsv").read_text().splitlines()
     )
     postings = [json.loads(line) for line in (shared_data / "jobs/postings.jsonl").read_text().splitlines()]
-    talentloop("import", shared_data / "resumes/resumes.jsonl")
-    status = talentloop("status")
+    talentloop(settings.home, "import", shared_data / "resumes/resumes.jsonl", "--json")
+    status = talentloop(settings.home, "status", "--json")
     assert status["candidates"] == len(category) - 1
 
     headers = {"Authorization": f"Bearer {status['api_key']}"}
@@ -45,13 +41,13 @@ def test_real_resumes_are_found_and_feedback_leads_to_a_version_that_serves(sett
                 client.send(shortlist | {"candidate_id": result["candidate_id"]})
         client.wait()
 
-        trained = talentloop("train")
+        trained = talentloop(settings.home, "train", "--json")
         assert trained["passed"], trained
-        talentloop("models", "promote", trained["version"])
+        talentloop(settings.home, "models", "promote", trained["version"], "--json")
         deadline = time.monotonic() + 60
         while {search(text="chef")["model"], client.search("chef").model} != {trained["version"]}:
             assert time.monotonic() < deadline
 
     local.down(settings)
     local.up(settings)
-    assert talentloop("search", "executive chef")["model"] == trained["version"]
+    assert talentloop(settings.home, "search", "executive chef", "--json")["model"] == trained["version"]

@@ -1,24 +1,7 @@
-import json
-import subprocess
-import sys
-
 import pytest
 
 from talentloop.infra.local.home import Home, write_private
 from talentloop.infra.settings import load_settings
-
-
-@pytest.fixture(scope="session")
-def talentloop():
-    """Runs the command on a home, and returns what it printed: parsed, with `--json`."""
-
-    def run(home, *arguments):
-        command = [sys.executable, "-m", "talentloop", "--home", home, *arguments]
-        done = subprocess.run(command, capture_output=True, text=True)
-        assert done.returncode == 0, done.stderr
-        return json.loads(done.stdout) if "--json" in arguments else done.stdout
-
-    return run
 
 
 @pytest.fixture(scope="session")

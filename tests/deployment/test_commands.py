@@ -100,17 +100,21 @@ def test_up_in_the_foreground_stops_everything_when_it_is_interrupted(settings):
 
 
 @pytest.mark.long
-def test_a_backup_moves_to_a_new_home_and_undoes_no_erasure_in_its_own(
+def test_a_backup_moves_to_a_new_home_and_undoes_no_erasure_or_revocation_in_its_own(
     whole, talentloop, temporary_home, tmp_path
 ):
     add(whole, id="stays", title="Falconer")
     add(whole, id="leaves", title="Falconer")
+    key = talentloop(whole.home, "keys", "create", "leaver", "--role", "search", "--json")
     talentloop(whole.home, "backup", tmp_path / "backup.zip")
+    talentloop(whole.home, "keys", "revoke", key["id"])
     add(whole, id="later", title="Falconer")
     with Client(whole) as client:
         client.send({"type": "candidate.erased", "candidate_id": "leaves"})
     talentloop(whole.home, "restore", tmp_path / "backup.zip", "--replace")
     assert {"stays", "leaves", "later"} & set(found(whole, "falconer")) == {"stays"}
+    headers = {"Authorization": f"Bearer {key['key']}"}
+    assert httpx.get(f"{whole.api.url}/v1/me", headers=headers, timeout=30).status_code == 401
     with temporary_home() as new:
         talentloop(new.home, "restore", tmp_path / "backup.zip")
         talentloop(new.home, "up", "--detach")

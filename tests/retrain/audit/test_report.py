@@ -1,6 +1,3 @@
-import json
-import subprocess
-import sys
 from datetime import UTC, datetime
 
 import numpy as np
@@ -71,7 +68,9 @@ def test_a_fall_is_found_only_where_a_group_is_pushed_down(log, labelled):
     assert falls(data, old - 0.05 * female, old, people) == []
 
 
-async def test_the_command_reports_on_the_log_and_shows_any_record(settings, store, page, act, tmp_path):
+async def test_the_command_reports_on_the_log_and_shows_any_record(
+    settings, store, page, act, tmp_path, talentloop
+):
     ids = [f"c{n}" for n in range(50)]
     senior = Query.model_validate({"job_id": "j", "filters": {"min_years": 10}})
     acts = [
@@ -103,10 +102,9 @@ async def test_the_command_reports_on_the_log_and_shows_any_record(settings, sto
     men = {*ids[10:25], *ids[45:]}
     file = tmp_path / "people.csv"
     file.write_text("candidate_id,sex\n" + "".join(f"{key},{'M' if key in men else 'F'}\n" for key in ids))
-    command = [sys.executable, "-m", "talentloop", "--home", settings.home, "audit", file]
-    women, men, _ = json.loads(subprocess.check_output([*command, "--json"]))["sex"]  # noqa: ASYNC221
+    women, men, _ = talentloop(settings.home, "audit", file, "--json")["sex"]
     assert (men["selection"]["rate"], women["selection"]["rate"]) == (0.75, 0.25)
     assert women["scoring"]["impact_ratio"] == pytest.approx(1 / 3, abs=1e-3)
     assert (men["advancement"]["count"], women["advancement"]["count"]) == (1, 0)
     assert (women["eligible_share"], women["top_10_share"], women["top_25_share"]) == (0.5, 0, 0.4)
-    assert "25.0%  0.33" in subprocess.check_output(command, text=True)  # noqa: ASYNC221
+    assert "25.0%  0.33" in talentloop(settings.home, "audit", file)

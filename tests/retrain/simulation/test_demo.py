@@ -1,6 +1,3 @@
-import json
-import subprocess
-import sys
 from datetime import UTC, datetime
 
 import pytest
@@ -28,9 +25,8 @@ async def test_generated_people_are_never_added_to_a_real_pool(settings, store):
 
 
 @pytest.mark.long
-def test_the_demo_ends_with_a_better_model_serving(settings):
-    command = [sys.executable, "-m", "talentloop", "--home", settings.home, "demo", "--json"]
-    outcome = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
+def test_the_demo_ends_with_a_better_model_serving(settings, talentloop):
+    outcome = talentloop(settings.home, "demo", "--json")
     assert (outcome["simulated"], outcome["before"]["model"], outcome["after"]["model"]) == (True, "0", "1")
     assert outcome["after"]["ndcg20"] > outcome["before"]["ndcg20"]
     assert "/#key=" in outcome["console"]
