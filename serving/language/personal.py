@@ -84,7 +84,7 @@ _RULE_OF = [rule for rule, (cues, _) in enumerate(_RULES) for _ in cues]
 # One pass for the cues spares most texts every pattern.
 _CUES = AhoCorasick([cue for cues, _ in _RULES for cue in cues], implementation=Implementation.DFA)
 _PHONE = re.compile(
-    r"[+(0-9０-９](?<![\d$€.,].)(?<!ISO .)(?:[ ()./-]{0,2}\d){8,14}(?: ?(?:x|ext\.? ?)\d{1,6})?(?!\d)"
+    r"[+(\d](?<![\d$€.,].)(?<!ISO .)(?:[ ()./-]{0,2}\d){8,14}(?: ?(?:x|ext\.? ?)\d{1,6})?(?!\d)"
 )
 _DATES = re.compile(r"\(?(?:(?:\d\d?[./-]){0,2}(?:19|20)\d\d(?:[./-]\d\d?(?!\d))?[ ()-]*)+")
 
