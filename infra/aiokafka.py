@@ -15,17 +15,12 @@ from talentloop.schemas.errors import InvalidInput
 DEADLINE_SECONDS = 10
 
 
-def aio_config(settings: Settings) -> dict[str, Any]:
-    """Arguments for any aiokafka client."""
-    return connection(settings)
-
-
 class Publisher:
     """Connects on first use, and afresh after a failure, so it outlives any outage. Tasks may share it."""
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._config = aio_config(settings)
+        self._config = connection(settings)
         self._producer: AIOKafkaProducer | None = None
         self._connecting = asyncio.Lock()
 

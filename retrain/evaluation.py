@@ -62,7 +62,7 @@ def compare(data: Dataset, bias: PositionBias, old: Floats, new: Floats) -> Comp
     weight = pairs.weight * expit(-pairs.head_start)
     jobs = shown.searches.job[shown.rows.search[pairs.better]]
     found = bootstrap(jobs, weight * _right(pairs, old), weight * _right(pairs, new), weight)
-    return replace(found, ndcg=(_ndcg(shown, bias, old), _ndcg(shown, bias, new)))
+    return replace(found, ndcg=_ndcgs(shown, bias, old, new))
 
 
 def _right(pairs: Pairs, scores: Floats) -> Floats:
@@ -70,13 +70,14 @@ def _right(pairs: Pairs, scores: Floats) -> Floats:
     return np.asarray((1 + np.sign(pairs.differences(scores))) / 2, float)
 
 
-def _ndcg(shown: Dataset, bias: PositionBias, scores: Floats) -> float:
+def _ndcgs(shown: Dataset, bias: PositionBias, old: Floats, new: Floats) -> tuple[float, float]:
     """With every action weighted up by how unlikely it was to be seen."""
     rows = shown.rows
     gains = rows.grade / bias.attention(rows.position).astype(float)
     # Lifts rejections to zero, which changes no difference between two orders.
     gains -= np.minimum(np.minimum.reduceat(gains, shown.starts[:-1]), 0)[rows.search]
-    return float(dcg(shown, gains, scores).sum() / max(dcg(shown, gains, gains).sum(), 1e-12))
+    best = max(dcg(shown, gains, gains).sum(), 1e-12)
+    return float(dcg(shown, gains, old).sum() / best), float(dcg(shown, gains, new).sum() / best)
 
 
 def compare_retrieval(data: Dataset, bias: PositionBias, old: Floats, new: Floats) -> Comparison:

@@ -13,6 +13,7 @@ from talentloop.infra.stores.acts import Act, standing
 from talentloop.infra.stores.departures import Departures, is_unlinked
 from talentloop.retrain.dataset import REJECTED, Dataset, Rows, Searches
 from talentloop.schemas.decision import Decision
+from talentloop.serving.digest import title_asked
 
 GRADES = {"click": 1, "contact": 2, "reply": 3, "shortlist": 4, "interview": 5, "hire": 6}
 BLAMELESS = frozenset({"withdrew", "position_filled"})
@@ -131,7 +132,7 @@ def label(
         return None
     jobs: dict[tuple[str | None, str], int] = {}
     subjects = [
-        (s.job_id, "" if s.job_id else " ".join(s.wanted.partition("; ")[0].casefold().split())) for s in kept
+        (s.job_id, "" if s.job_id else " ".join(title_asked(s.wanted).casefold().split())) for s in kept
     ]
     searches = Searches(
         job=np.array([jobs.setdefault(subject, len(jobs)) for subject in subjects]),

@@ -15,7 +15,7 @@ from talentloop.retrain.fitting import Learner, Round
 from talentloop.retrain.learners import changed, final_scores, fit_blend, l1_scores
 from talentloop.schemas.errors import InvalidInput
 from talentloop.serving import documents
-from talentloop.serving.digest import digest
+from talentloop.serving.digest import digest, title_asked
 from talentloop.serving.language.profile import Reading
 from talentloop.serving.text.cross_encoder import CrossEncoder
 from talentloop.serving.text.encoder import Encoder, unit
@@ -99,7 +99,7 @@ def likeness(data: Dataset, readings: Readings, encoder: Encoder) -> dict[str, F
     """The two features that compare a query with a profile, from the query's title and skills."""
     people = {person: row for row, person in enumerate(readings.keys() & set(data.rows.candidate))}
     titles, profiles = documents.vectors(encoder, [readings[person] for person in people])
-    wanted = encoder.titles([_title(asked) for asked in data.searches.wanted], query=True)
+    wanted = encoder.titles([title_asked(asked) for asked in data.searches.wanted], query=True)
     queries = unit(wanted + encoder.passages(list(data.searches.wanted), query=True))
     found = {name: np.zeros(len(data.rows.grade), np.float32) for name in ("title_match", "cosine")}
     for search in range(len(data)):
@@ -116,7 +116,7 @@ def learn_encoder(round_: Round, readings: Readings, out: Path) -> None:
     case = round_.case
     lessons = examples(round_.taught, readings, lambda _, reading: reading.title or "")
     base = _base(case.settings, "encoder")
-    tune(base, [lesson._replace(query=_title(lesson.query)) for lesson in lessons], out, 0)
+    tune(base, [lesson._replace(query=title_asked(lesson.query)) for lesson in lessons], out, 0)
     tuned = OwnEncoder(out)
     old, new = (likeness(case.data, readings, encoder) for encoder in (case.champion.encoder, tuned))
     trial = compare_retrieval(case.data, case.bias, old["cosine"], new["cosine"])
@@ -134,10 +134,6 @@ def learn_encoder(round_: Round, readings: Readings, out: Path) -> None:
 
 
 TEXT: dict[Learner, Callable[[Round, Readings, Path], None]] = {"l2": learn_l2, "encoder": learn_encoder}
-
-
-def _title(asked: str) -> str:
-    return asked.partition("; ")[0]
 
 
 def _own_folder(settings: Settings, learner: Learner) -> Path | None:

@@ -16,6 +16,11 @@ def ask(wanted: str, skills: Sequence[str]) -> str:
     return "; ".join(filter(None, [wanted.replace(";", " "), ", ".join(skills[:SKILLS_SHOWN])]))
 
 
+def title_asked(asked: str) -> str:
+    """What is wanted, without the skills that `ask` adds."""
+    return asked.partition("; ")[0]
+
+
 def digest(asked: str, words: Words) -> str:
     """A person's side: titles, then skills, with those that were asked for first."""
     wanted = set(asked.partition("; ")[2].casefold().split(", "))

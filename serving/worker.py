@@ -14,7 +14,7 @@ from prometheus_client import start_http_server
 from pydantic import ValidationError
 
 from talentloop.infra import interpreter, metrics
-from talentloop.infra.aiokafka import aio_config
+from talentloop.infra.kafka import connection
 from talentloop.infra.settings import Settings
 from talentloop.schemas import limits
 from talentloop.schemas.base import Id, Lenient
@@ -59,7 +59,7 @@ class Worker:
         most = self._engine.concurrency + min(self._engine.concurrency, settings.funnel.queue)
         consumer = AIOKafkaConsumer(
             self._topics.queries,
-            **aio_config(settings),
+            **connection(settings),
             group_id=f"{settings.namespace}.search",
             enable_auto_commit=False,
             auto_offset_reset="earliest",

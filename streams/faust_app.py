@@ -13,8 +13,7 @@ from aiokafka.coordinator.assignors.roundrobin import RoundRobinPartitionAssigno
 from faust.transport.drivers import aiokafka as driver
 from faust.types import TP
 
-from talentloop.infra.aiokafka import aio_config
-from talentloop.infra.kafka import group
+from talentloop.infra.kafka import connection, group
 from talentloop.infra.settings import Settings
 from talentloop.streams.runner import Chunk, Runner
 
@@ -30,7 +29,7 @@ class _Thread(driver.AIOKafkaConsumerThread):  # type: ignore[misc]
         settings = self.app.settings
         self._assignor = RoundRobinPartitionAssignor
         return AIOKafkaConsumer(
-            **aio_config(settings),
+            **connection(settings),
             group_id=group(settings),
             partition_assignment_strategy=[self._assignor],
             enable_auto_commit=False,
@@ -98,7 +97,7 @@ class App(faust.App):  # type: ignore[misc]
     """An agent for each topic, which hands what it reads to that topic's runner."""
 
     def __init__(self, settings: Settings, runners: Mapping[str, Runner], datadir: Path) -> None:
-        config = aio_config(settings)
+        config = connection(settings)
         super().__init__(
             group(settings),
             broker=[f"kafka://{server}" for server in config["bootstrap_servers"]],

@@ -16,6 +16,7 @@ from talentloop.retrain import fitting, gate, learners, text_learners
 from talentloop.retrain.simulation.recruiters import Recruiters, Taste
 from talentloop.schemas.candidate import Candidate
 from talentloop.serving import documents, fusion
+from talentloop.serving.digest import title_asked
 from talentloop.serving.features import FEATURES
 from talentloop.serving.language.profile import read
 from talentloop.serving.model import Model
@@ -196,7 +197,7 @@ def _encoder(recruiters: Recruiters, readings: list, unseen: list, model: Model,
     found, likeness = {}, []
     for name, encoder in (("shipped", model.encoder), ("tuned", tuned)):
         titles, profiles = documents.vectors(encoder, readings)
-        wanted = encoder.titles([job.asked.partition("; ")[0] for job, _ in unseen])
+        wanted = encoder.titles([title_asked(job.asked) for job, _ in unseen])
         cosines = unit(wanted + encoder.passages([job.asked for job, _ in unseen])) @ profiles.T
         likeness.append({"title_match": wanted @ titles.T, "cosine": cosines})
         nearest = np.argsort(-cosines, axis=1)[:, :FINALISTS]

@@ -16,7 +16,7 @@ from aiokafka import AIOKafkaConsumer, AIOKafkaProducer
 
 from benchmarks.speed.work import Json, each_timed
 from talentloop.infra import local
-from talentloop.infra.aiokafka import aio_config
+from talentloop.infra.kafka import connection
 from talentloop.infra.settings import Settings
 from talentloop.schemas.events import new_id
 
@@ -72,8 +72,8 @@ async def second_api(settings: Settings, *assignments: str) -> AsyncIterator[Api
 async def topic(settings: Settings) -> AsyncIterator[Ask]:
     waiting: dict[bytes, asyncio.Future[Json]] = {}
     async with (
-        AIOKafkaConsumer(settings.topics.results, **aio_config(settings)) as consumer,
-        AIOKafkaProducer(**aio_config(settings)) as producer,
+        AIOKafkaConsumer(settings.topics.results, **connection(settings)) as consumer,
+        AIOKafkaProducer(**connection(settings)) as producer,
     ):
         await consumer.seek_to_end()
 
