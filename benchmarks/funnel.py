@@ -19,15 +19,16 @@ from statistics import fmean
 
 from kafka import KafkaAdminClient
 
-from talentloop.infra import kafka, search_index
+from talentloop.infra.kafka import admin as kafka
+from talentloop.infra.opensearch import search_index
 from talentloop.infra.settings import load_settings
 from talentloop.schemas.candidate import Candidate
 from talentloop.schemas.events import CandidateUpserted
 from talentloop.schemas.filters import Filters
 from talentloop.schemas.search import Search
-from talentloop.serving.engine import Engine
-from talentloop.serving.indexing import Indexer
-from talentloop.serving.tally import Tally
+from talentloop.serving.search.engine import Engine
+from talentloop.streams.indexing.writer import Indexer
+from talentloop.streams.outcomes.projector import Tally
 
 DEPTH = 20
 Judged = tuple[Search, set[str]]

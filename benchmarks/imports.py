@@ -20,7 +20,7 @@ from pathlib import Path
 import openpyxl
 import psutil
 
-from talentloop.infra import kafka
+from talentloop.infra.kafka import admin as kafka
 from talentloop.infra.settings import load_settings
 from talentloop.retrain.simulation.pool import people
 

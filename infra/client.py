@@ -12,7 +12,7 @@ from kafka.errors import KafkaError
 from pydantic import ValidationError
 from pydantic_core import from_json
 
-from talentloop.infra import kafka
+from talentloop.infra.kafka import admin as kafka
 from talentloop.infra.settings import Settings, load_settings
 from talentloop.schemas import errors, limits
 from talentloop.schemas.errors import InvalidInput, TalentloopError, Unavailable, reasons

@@ -7,9 +7,11 @@ from typing import TypeVar
 import httpx
 from pydantic import BaseModel
 
-from talentloop.infra import kafka, local, opensearch
+from talentloop.infra import local
+from talentloop.infra.kafka import admin as kafka
 from talentloop.infra.local.wiring import metrics_urls
-from talentloop.infra.registry import Registry
+from talentloop.infra.mlflow.registry import Registry
+from talentloop.infra.opensearch import client as opensearch
 from talentloop.infra.settings import Settings, required
 from talentloop.infra.stores.profiles import Profiles
 from talentloop.schemas.errors import TalentloopError, Unavailable

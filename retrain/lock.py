@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager, suppress
 
 from redis.exceptions import LockError, RedisError
 
-from talentloop.infra import redis
+from talentloop.infra.redis import client as redis
 from talentloop.infra.settings import Settings
 from talentloop.schemas.errors import Unavailable
 

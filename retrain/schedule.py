@@ -1,4 +1,4 @@
-"""The `retrain` role: trains each learner when it is due, records promotions, and keeps the indexes."""
+"""The `retrain` role: trains each learner when it is due, and records promotions."""
 
 import asyncio
 import logging
@@ -14,11 +14,12 @@ from typing import Any
 from opensearchpy import AsyncOpenSearch
 from redis.asyncio import Redis
 
-from talentloop.infra import logs, opensearch, redis
-from talentloop.infra.registry import Registry, State
+from talentloop.infra.mlflow.registry import Registry, State
+from talentloop.infra.opensearch import client as opensearch
+from talentloop.infra.process import logs
+from talentloop.infra.redis import client as redis
 from talentloop.infra.settings import Settings
 from talentloop.infra.stores.feedback import FeedbackLog
-from talentloop.retrain.indexes import IndexKeeper
 from talentloop.schemas.errors import InvalidInput, TalentloopError
 
 log = logging.getLogger("talentloop.retrain.schedule")
@@ -44,7 +45,7 @@ async def serve(settings: Settings) -> None:
         redis.connect(settings, timeout=5) as cache,
         asyncio.TaskGroup() as tasks,
     ):
-        keeper, seen = IndexKeeper(registry, client, settings), None
+        seen = None
 
         async def record() -> None:
             nonlocal seen
@@ -54,14 +55,8 @@ async def serve(settings: Settings) -> None:
                 await registry.record_outside_move()
             seen = state
 
-        async def tend() -> None:
-            # A registry that has lost our model is no reason to drop the index that workers use.
-            if state := await registry.existing_state():
-                await keeper.tend(state)
-
         pause = settings.learning.poll_seconds
         tasks.create_task(_repeat(record, pause))
-        tasks.create_task(_repeat(tend, 2 * pause))
         tasks.create_task(_repeat(lambda: _train_if_due(settings, client, cache), 2 * pause))
 
 

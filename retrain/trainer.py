@@ -14,20 +14,21 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from talentloop.infra import kafka, opensearch
-from talentloop.infra.openmp import load_openmp
-from talentloop.infra.registry import Registry
+from talentloop.infra.kafka import admin as kafka
+from talentloop.infra.mlflow.registry import ENCODER_TAG, Registry
+from talentloop.infra.opensearch import client as opensearch
+from talentloop.infra.process.openmp import load_openmp
 from talentloop.infra.settings import Settings
-from talentloop.retrain import fitting, gate, lambdamart, report, text_learners
 from talentloop.retrain.audit.demographics import read_demographics
-from talentloop.retrain.fitting import Learner, Round
-from talentloop.retrain.history import read_history, read_profiles
-from talentloop.retrain.indexes import ENCODER_TAG
+from talentloop.retrain.data.load import read_history, read_profiles
+from talentloop.retrain.evaluation import gate, report
+from talentloop.retrain.learners import fitting, lambdamart, text_learners
+from talentloop.retrain.learners.fitting import Learner, Round
 from talentloop.retrain.lock import sole_trainer
 from talentloop.schemas.errors import NotFound, Unavailable
 from talentloop.schemas.manifest import COLD_START, L1_FILE, MANIFEST_FILE
-from talentloop.serving.model import Model, Refused, cold_start_graph, sha256
-from talentloop.serving.shelf import MANIFEST_TAG, Shelf
+from talentloop.serving.models.cache import MANIFEST_TAG, Shelf
+from talentloop.serving.models.version import Model, Refused, cold_start_graph, sha256
 
 log = logging.getLogger(__name__)
 

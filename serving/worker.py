@@ -13,8 +13,8 @@ from aiokafka.errors import KafkaError
 from prometheus_client import start_http_server
 from pydantic import ValidationError
 
-from talentloop.infra import interpreter, metrics
-from talentloop.infra.kafka import connection
+from talentloop.infra.kafka.admin import connection
+from talentloop.infra.process import interpreter, metrics
 from talentloop.infra.settings import Settings
 from talentloop.schemas import limits
 from talentloop.schemas.base import Id, Lenient
@@ -22,7 +22,7 @@ from talentloop.schemas.dead_letter import DeadLetter
 from talentloop.schemas.errors import InvalidInput, TalentloopError, Unavailable, reasons
 from talentloop.schemas.response import Problem, SearchFailure
 from talentloop.schemas.search import Search
-from talentloop.serving.engine import Engine
+from talentloop.serving.search.engine import Engine
 
 log = logging.getLogger(__name__)
 COMMIT_SECONDS = 0.5

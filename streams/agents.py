@@ -8,13 +8,14 @@ from functools import partial
 
 from kafka import TopicPartition
 
-from talentloop.infra import erasures, kafka, privacy
-from talentloop.infra.records import decode
+from talentloop.infra.kafka import admin as kafka
+from talentloop.infra.kafka.decoding import decode
+from talentloop.infra.privacy import erasures, rights
 from talentloop.infra.settings import Settings
 from talentloop.infra.stores import Stores
-from talentloop.infra.stores.acts import Act
 from talentloop.infra.stores.decisions import people
-from talentloop.infra.stores.person import Place
+from talentloop.infra.stores.state.feedback import Act
+from talentloop.infra.stores.state.person import Place
 from talentloop.schemas.decision import Decision
 from talentloop.schemas.errors import InvalidInput
 from talentloop.schemas.events import (
@@ -25,9 +26,9 @@ from talentloop.schemas.events import (
     Feedback,
     JobEvent,
 )
-from talentloop.serving.indexing import Indexer
-from talentloop.serving.tally import Tally
-from talentloop.streams.runner import Handler
+from talentloop.streams.indexing.writer import Indexer
+from talentloop.streams.outcomes.projector import Tally
+from talentloop.streams.runtime.runner import Handler
 
 _Departure = CandidateErased | CandidateMerged | CandidateRestored
 
@@ -96,7 +97,7 @@ class Agents:
         listed = list(rows)
         departures = await self._stores.profiles.departures(person for person, _ in listed)
         erased = {person for person, at in listed if departures.erased(person, at)} if departures else set()
-        await privacy.unlink(self._stores, erased, departures)
+        await rights.unlink(self._stores, erased, departures)
         return erased
 
     def _read_again(self, places: Iterable[Place]) -> list[tuple[CandidateEvent, Place]]:

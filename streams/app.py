@@ -13,18 +13,23 @@ from pathlib import Path
 import uvloop
 from prometheus_client import start_http_server
 
-from talentloop.infra import interpreter, kafka, logs, opensearch, redis
-from talentloop.infra.aiokafka import Publisher
+from talentloop.infra.kafka import admin as kafka
+from talentloop.infra.kafka.publisher import Publisher
+from talentloop.infra.mlflow.registry import Registry
+from talentloop.infra.opensearch import client as opensearch
+from talentloop.infra.process import interpreter, logs
+from talentloop.infra.redis import client as redis
 from talentloop.infra.settings import Settings
 from talentloop.infra.stores import Stores
 from talentloop.schemas.errors import Unavailable
-from talentloop.serving.indexing import Indexer
-from talentloop.serving.tally import Tally
-from talentloop.streams import enrich
 from talentloop.streams.agents import Agents
-from talentloop.streams.faust_app import App
-from talentloop.streams.runner import Broken, Runner
-from talentloop.streams.watchdog import watch
+from talentloop.streams.indexing import describe
+from talentloop.streams.indexing.lifecycle import IndexKeeper
+from talentloop.streams.indexing.writer import Indexer
+from talentloop.streams.outcomes.projector import Tally
+from talentloop.streams.runtime.faust_app import App
+from talentloop.streams.runtime.runner import Broken, Runner
+from talentloop.streams.runtime.watchdog import watch
 
 log = logging.getLogger(__name__)
 STOP_SECONDS = 4
@@ -67,12 +72,17 @@ async def serve(settings: Settings) -> None:
         runners = {
             name: Runner(name, handle, publisher, settings) for name, handle in agents.by_topic().items()
         }
+        keepers = []
+        if settings.mlflow.url:
+            keeper = IndexKeeper(await stack.enter_async_context(Registry(settings)), client, settings)
+            keepers.append(partial(_every, 2 * settings.learning.poll_seconds, keeper.follow))
         interpreter.settle()
         await consume(
             settings,
             runners,
+            *keepers,
             partial(_every, 1, tally.repair),
-            *([partial(enrich.run, client, settings)] if settings.llm.url else []),
+            *([partial(describe.run, client, settings)] if settings.llm.url else []),
             partial(_every, EXPIRY_SECONDS, agents.expire),
             partial(_every, EXPIRY_SECONDS, partial(asyncio.to_thread, kafka.enforce_retention, settings)),
         )

@@ -19,7 +19,7 @@ from kafka import KafkaAdminClient
 from talentloop.infra import local
 from talentloop.infra.local.downloads import install
 from talentloop.infra.local.home import write_private
-from talentloop.infra.openmp import load_openmp
+from talentloop.infra.process.openmp import load_openmp
 from talentloop.infra.settings import PREFIX, load_settings
 from talentloop.schemas.errors import Unavailable
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from benchmarks.learning import deployed, graded, plots, studies
 from benchmarks.learning.capture import capture, scratch_namespace
 from benchmarks.learning.worlds import WORLDS
-from talentloop.infra.openmp import load_openmp
+from talentloop.infra.process.openmp import load_openmp
 
 PEOPLE, PAST_JOBS, UNSEEN_JOBS = 4000, 300, 80
 

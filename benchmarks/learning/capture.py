@@ -14,16 +14,18 @@ import httpx
 import numpy as np
 import redis
 
-from talentloop.infra import kafka, opensearch, search_index
+from talentloop.infra.kafka import admin as kafka
 from talentloop.infra.local.home import write_private
+from talentloop.infra.opensearch import client as opensearch
+from talentloop.infra.opensearch import search_index
 from talentloop.infra.settings import Settings, load_settings, required
 from talentloop.infra.stores import Stores
 from talentloop.retrain.simulation import pool
 from talentloop.schemas.events import EVENT
 from talentloop.schemas.search import Search
-from talentloop.serving.engine import Engine
-from talentloop.serving.funnel import Funnel
-from talentloop.serving.indexing import Indexer
+from talentloop.serving.search.engine import Engine
+from talentloop.serving.search.funnel import Funnel
+from talentloop.streams.indexing.writer import Indexer
 
 L2_DEPTH = 400
 """A trained L1's finalists come from further down than the cold start's hundred."""

@@ -15,9 +15,10 @@ import numpy as np
 from benchmarks.learning.capture import Capture
 from benchmarks.learning.replay import Replay
 from benchmarks.learning.studies import cold_start
-from talentloop.infra import local, opensearch
-from talentloop.infra.importers.sending import import_candidates, send
-from talentloop.infra.registry import Registry
+from talentloop.infra import local
+from talentloop.infra.ats.importers.sending import import_candidates, send
+from talentloop.infra.mlflow.registry import Registry
+from talentloop.infra.opensearch import client as opensearch
 from talentloop.infra.settings import Settings
 from talentloop.infra.stores import Stores
 from talentloop.retrain.simulation.demo import serving

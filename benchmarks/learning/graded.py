@@ -5,12 +5,12 @@ from pathlib import Path
 import numpy as np
 from sklearn.datasets import load_svmlight_file
 
-from talentloop.retrain.bias import PositionBias, estimate
-from talentloop.retrain.dataset import Dataset, Rows, Searches
-from talentloop.retrain.lambdamart import PAIRS, boost
-from talentloop.retrain.pairs import preferences
+from talentloop.retrain.data.dataset import Dataset, Rows, Searches
+from talentloop.retrain.data.pairs import preferences
+from talentloop.retrain.data.position_bias import PositionBias, estimate
+from talentloop.retrain.learners.lambdamart import PAIRS, boost
 from talentloop.retrain.simulation.recruiters import ndcg
-from talentloop.serving.exploration import explore
+from talentloop.serving.search.rank.exploration import explore
 
 COLUMNS = 60
 VISITS = 15

@@ -12,19 +12,19 @@ from types import SimpleNamespace
 import numpy as np
 
 from benchmarks.learning.capture import Capture, Found
-from talentloop.infra.stores.acts import Act
-from talentloop.infra.stores.departures import Departures
-from talentloop.retrain.dataset import Dataset
-from talentloop.retrain.labels import Served, label
+from talentloop.infra.stores.state.departures import Departures
+from talentloop.infra.stores.state.feedback import Act
+from talentloop.retrain.data.dataset import Dataset
+from talentloop.retrain.data.labels import Served, label
 from talentloop.retrain.simulation.desk import SEARCHES_A_DAY
 from talentloop.retrain.simulation.recruiters import Recruiters, ndcg
 from talentloop.schemas.decision import Decision
 from talentloop.schemas.search import Query
-from talentloop.serving import fusion, outcomes
-from talentloop.serving.decisions import unseen_rows
-from talentloop.serving.exploration import explore
-from talentloop.serving.features import FEATURES, Past, Pool
-from talentloop.serving.model import Model
+from talentloop.serving.models.version import Model
+from talentloop.serving.search.present.decision_log import unseen_rows
+from talentloop.serving.search.rank import fusion, outcomes
+from talentloop.serving.search.rank.exploration import explore
+from talentloop.serving.search.rank.features import FEATURES, Past, Pool
 
 SEARCHES_A_JOB = 10
 OPEN_JOBS = 20

@@ -12,14 +12,16 @@ from benchmarks.learning import worlds
 from benchmarks.learning.capture import Capture
 from benchmarks.learning.replay import FINALISTS, PAGE, Replay, best_pages, pages, quality, rank
 from talentloop.infra.settings import Settings
-from talentloop.retrain import fitting, gate, learners, text_learners
+from talentloop.retrain.evaluation import gate
+from talentloop.retrain.learners import fitting, ranker, text_learners
 from talentloop.retrain.simulation.recruiters import Recruiters, Taste
 from talentloop.schemas.candidate import Candidate
-from talentloop.serving import documents, fusion
-from talentloop.serving.digest import title_asked
-from talentloop.serving.features import FEATURES
 from talentloop.serving.language.profile import read
-from talentloop.serving.model import Model
+from talentloop.serving.models.version import Model
+from talentloop.serving.profiles import index_document
+from talentloop.serving.search.rank import fusion
+from talentloop.serving.search.rank.features import FEATURES
+from talentloop.serving.search.rank.l2_input import title_asked
 from talentloop.serving.text.cross_encoder import CrossEncoder
 from talentloop.serving.text.encoder import unit
 from talentloop.serving.text.load import load_reranker
@@ -40,8 +42,8 @@ def begun(replay: Replay, searches: int) -> fitting.Round:
 
 
 def with_l1(round_: fitting.Round, names: list[str]) -> Model:
-    l1 = learners.fit_l1(round_.taught, round_.bias, names)
-    return learners.with_l1(round_.case.champion, l1, round_.taught, round_.bias)
+    l1 = ranker.fit_l1(round_.taught, round_.bias, names)
+    return ranker.with_l1(round_.case.champion, l1, round_.taught, round_.bias)
 
 
 def curve(capture: Capture, seed: int, world: str) -> dict:
@@ -57,7 +59,7 @@ def curve(capture: Capture, seed: int, world: str) -> dict:
             for each in (pages(cold_start(), unseen), best_pages(recruiters, unseen))
         )
         learned = quality(recruiters, unseen, pages(round_.case.model, unseen))
-        fused = learners.changed(cold_start(), fusion=learners.fit_fusion(round_.taught, round_.bias))
+        fused = ranker.changed(cold_start(), fusion=ranker.fit_fusion(round_.taught, round_.bias))
         for name, value in {
             "cold start": cold,
             "learned": learned,
@@ -196,7 +198,7 @@ def _encoder(recruiters: Recruiters, readings: list, unseen: list, model: Model,
     """As the retriever, by exact search over the whole pool; and as L1's title and cosine features."""
     found, likeness = {}, []
     for name, encoder in (("shipped", model.encoder), ("tuned", tuned)):
-        titles, profiles = documents.vectors(encoder, readings)
+        titles, profiles = index_document.vectors(encoder, readings)
         wanted = encoder.titles([title_asked(job.asked) for job, _ in unseen])
         cosines = unit(wanted + encoder.passages([job.asked for job, _ in unseen])) @ profiles.T
         likeness.append({"title_match": wanted @ titles.T, "cosine": cosines})

@@ -21,7 +21,9 @@ from opensearchpy import AsyncOpenSearch
 
 from benchmarks.speed import floors, recall, report, searching, streaming, wide
 from benchmarks.speed.work import Json, candidates, flat, say, searches
-from talentloop.infra import interpreter, local, opensearch
+from talentloop.infra import local
+from talentloop.infra.opensearch import client as opensearch
+from talentloop.infra.process import interpreter
 from talentloop.infra.settings import Settings, load_settings
 
 WARM_UP, TIMED, TOGETHER = 300, 300, 500

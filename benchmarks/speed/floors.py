@@ -13,9 +13,9 @@ import numpy as np
 from opensearchpy import AsyncOpenSearch
 
 from benchmarks.speed.work import Json, candidates, each_timed, flat
-from talentloop.infra import opensearch
+from talentloop.infra.opensearch import client as opensearch
 from talentloop.infra.settings import Settings
-from talentloop.serving.cards import quantise
+from talentloop.serving.profiles.cards import quantise
 from talentloop.serving.text.own_encoder import OwnEncoder
 
 BULK = 1000

@@ -7,12 +7,12 @@ import numpy as np
 from opensearchpy import AsyncOpenSearch
 
 from benchmarks.speed.work import Json
-from talentloop.infra import opensearch
-from talentloop.infra.search_index import SearchIndex
+from talentloop.infra.opensearch import client as opensearch
+from talentloop.infra.opensearch.search_index import SearchIndex
 from talentloop.infra.settings import Settings
 from talentloop.schemas.filters import Filters
-from talentloop.serving import matching
-from talentloop.serving.cards import Cards
+from talentloop.serving.profiles.cards import Cards
+from talentloop.serving.search.retrieve import clauses
 from talentloop.serving.text.encoder import unit
 from talentloop.serving.text.own_encoder import OwnEncoder
 
@@ -43,7 +43,7 @@ async def recall(
     figures = {}
     for every in (1, 10, 1000):
         filters = [Filters(attributes={f"of_{every}": 0})] if every > 1 else []
-        hard, shares = matching.hard(None, filters, datetime.now(UTC).date()), []
+        hard, shares = clauses.hard(None, filters, datetime.now(UTC).date()), []
         for query, exact in zip(queries, cosines, strict=True):
             best = np.argsort(-exact[::every])[:TOP] * every
             hits = await index.nearest(query, hard, settings.funnel.retrieve)

@@ -16,7 +16,7 @@ from aiokafka import AIOKafkaConsumer, AIOKafkaProducer
 
 from benchmarks.speed.work import Json, each_timed
 from talentloop.infra import local
-from talentloop.infra.kafka import connection
+from talentloop.infra.kafka.admin import connection
 from talentloop.infra.settings import Settings
 from talentloop.schemas.events import new_id
 

@@ -13,7 +13,8 @@ from opensearchpy import AsyncOpenSearch
 
 from benchmarks.speed.searching import Api, latency
 from benchmarks.speed.work import Json, candidates, event, spread
-from talentloop.infra import kafka, search_index
+from talentloop.infra.kafka import admin as kafka
+from talentloop.infra.opensearch import search_index
 from talentloop.infra.settings import Settings
 from talentloop.retrain.simulation.pool import openings
 

@@ -14,11 +14,11 @@ from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
-from talentloop.infra import erasures
 from talentloop.infra.local.home import Home, Progress, silent
 from talentloop.infra.local.lifecycle import stopped, supervisor
 from talentloop.infra.local.upkeep import wait_for_agents
 from talentloop.infra.local.wiring import SERVICES, Wiring
+from talentloop.infra.privacy import erasures
 from talentloop.infra.settings import Settings, load_settings
 from talentloop.schemas.errors import InvalidInput, Unavailable
 

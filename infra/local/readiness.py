@@ -4,7 +4,7 @@ import time
 from collections import defaultdict
 from collections.abc import Sequence
 
-from talentloop.infra import kafka
+from talentloop.infra.kafka import admin as kafka
 from talentloop.infra.local import processes, services
 from talentloop.infra.local.home import Home, Progress
 from talentloop.infra.local.processes import SUPERVISOR

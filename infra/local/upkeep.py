@@ -8,11 +8,13 @@ from contextlib import suppress
 from functools import partial
 from typing import TypeVar
 
-from talentloop.infra import erasures, kafka, opensearch
 from talentloop.infra.client import Client
-from talentloop.infra.keys import Keys
+from talentloop.infra.kafka import admin as kafka
 from talentloop.infra.local.home import Home, write_private
+from talentloop.infra.opensearch import client as opensearch
+from talentloop.infra.privacy import erasures
 from talentloop.infra.settings import Settings
+from talentloop.infra.stores.api_keys import Keys
 from talentloop.schemas.errors import NotFound, Unavailable
 
 T = TypeVar("T")

@@ -6,7 +6,7 @@ from talentloop.infra.settings import Settings
 from talentloop.infra.stores.decisions import Decisions
 from talentloop.infra.stores.feedback import FeedbackLog
 from talentloop.infra.stores.jobs import Jobs
-from talentloop.infra.stores.notes import Notes
+from talentloop.infra.stores.markers import Notes
 from talentloop.infra.stores.profiles import Profiles
 from talentloop.infra.stores.searches import Searches
 from talentloop.schemas.errors import NotFound

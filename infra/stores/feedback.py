@@ -3,10 +3,10 @@
 from collections.abc import AsyncIterator, Iterable, Mapping
 from datetime import datetime
 
-from talentloop.infra import opensearch
-from talentloop.infra.opensearch import Json
-from talentloop.infra.stores.acts import Act
-from talentloop.infra.stores.departures import Departures
+from talentloop.infra.opensearch import client as opensearch
+from talentloop.infra.opensearch.client import Json
+from talentloop.infra.stores.state.departures import Departures
+from talentloop.infra.stores.state.feedback import Act
 from talentloop.infra.stores.store import DATE, KEYWORD, Log, between, digest
 
 

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import AsyncIterator, Iterable
 from typing import NamedTuple
 
-from talentloop.infra import opensearch
-from talentloop.infra.opensearch import Json
+from talentloop.infra.opensearch import client as opensearch
+from talentloop.infra.opensearch.client import Json
 from talentloop.infra.stores.store import Store, stamp
 from talentloop.schemas.events import Job, JobEvent, JobUpserted, key_of
 

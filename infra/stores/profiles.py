@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import orjson
 
-from talentloop.infra import opensearch
-from talentloop.infra.opensearch import Json
-from talentloop.infra.stores.departures import Departure, Departures
-from talentloop.infra.stores.person import FOREVER, Person, Place, Source
+from talentloop.infra.opensearch import client as opensearch
+from talentloop.infra.opensearch.client import Json
+from talentloop.infra.stores.state.departures import Departure, Departures
+from talentloop.infra.stores.state.person import FOREVER, Person, Place, Source
 from talentloop.infra.stores.store import KEYWORD, Store, moment
 from talentloop.schemas.candidate import Candidate
 from talentloop.schemas.events import CandidateEvent, key_of

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from talentloop.infra import opensearch
+from talentloop.infra.opensearch import client as opensearch
 from talentloop.infra.stores.store import DATE, Log
 from talentloop.schemas.decision import Decision
 

@@ -7,8 +7,8 @@ from typing import ClassVar
 
 from opensearchpy import AsyncOpenSearch
 
-from talentloop.infra import opensearch
-from talentloop.infra.opensearch import CONFLICT, Json
+from talentloop.infra.opensearch import client as opensearch
+from talentloop.infra.opensearch.client import CONFLICT, Json
 from talentloop.infra.settings import Settings
 from talentloop.schemas.errors import TalentloopError
 from talentloop.schemas.events import Envelope

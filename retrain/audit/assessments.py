@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from talentloop.infra.stores.acts import Act
-from talentloop.infra.stores.departures import Departures
+from talentloop.infra.stores.state.departures import Departures
+from talentloop.infra.stores.state.feedback import Act
 from talentloop.schemas.decision import Decision
-from talentloop.serving.decisions import TOP_ROWS
+from talentloop.serving.search.present.decision_log import TOP_ROWS
 
 ADVANCES = ("shortlist", "interview", "hire")
 Context = tuple[str | None, str | None]

@@ -8,17 +8,17 @@ import numpy as np
 from opensearchpy import AsyncOpenSearch
 from pydantic import BaseModel, Field
 
-from talentloop.infra import search_index
-from talentloop.infra.search_index import SearchIndex
+from talentloop.infra.opensearch import search_index
+from talentloop.infra.opensearch.search_index import SearchIndex
 from talentloop.infra.settings import Settings
 from talentloop.infra.stores import Stores
-from talentloop.infra.stores.acts import standing
+from talentloop.infra.stores.state.feedback import standing
 from talentloop.retrain.audit import rates
 from talentloop.retrain.audit.assessments import Assessment, Assessments
 from talentloop.retrain.audit.rates import DIMENSIONS, SMALL_SHARE, Floats, Person
 from talentloop.schemas.decision import Decision
 from talentloop.schemas.errors import NotFound
-from talentloop.serving import matching
+from talentloop.serving.search.retrieve import clauses
 
 TOPS = (10, 25)
 ELIGIBLE_SAMPLE = 5000
@@ -78,9 +78,9 @@ class _Exposure:
         return weights
 
 
-def _hard(page: Decision) -> list[matching.Clause]:
+def _hard(page: Decision) -> list[clauses.Clause]:
     filters = [each for each in (page.query.filters, page.job_filters) if each]
-    return matching.hard(page.query.text, filters, page.at.date())
+    return clauses.hard(page.query.text, filters, page.at.date())
 
 
 async def bias_report(

@@ -7,8 +7,8 @@ from functools import cache
 from itertools import islice
 from pathlib import Path
 
-from talentloop.infra.importers import limits
-from talentloop.infra.importers.csv_files import SEPARATORS
+from talentloop.infra.ats.importers import limits
+from talentloop.infra.ats.importers.csv_files import SEPARATORS
 from talentloop.retrain.audit.rates import Person
 from talentloop.schemas.errors import InvalidInput
 

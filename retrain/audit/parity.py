@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from talentloop.retrain.audit import rates
 from talentloop.retrain.audit.rates import DIMENSIONS, SMALL_SHARE, Floats, Grouping, Person
-from talentloop.retrain.dataset import Dataset
+from talentloop.retrain.data.dataset import Dataset
 
 MATERIAL_FALL = 0.05
 """Of an impact ratio."""

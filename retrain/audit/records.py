@@ -8,13 +8,13 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from talentloop.infra.stores import Stores
-from talentloop.infra.stores.acts import Act, standing
-from talentloop.infra.stores.departures import Departures
+from talentloop.infra.stores.state.departures import Departures
+from talentloop.infra.stores.state.feedback import Act, standing
 from talentloop.schemas.decision import Decision
 from talentloop.schemas.errors import NotFound
 from talentloop.schemas.filters import Filters
 from talentloop.schemas.search import Query
-from talentloop.serving.results import by_row
+from talentloop.serving.search.present.results import by_row
 
 
 class Row(BaseModel):

@@ -9,9 +9,9 @@ from typing import Any
 import httpx
 from pydantic import BaseModel
 
-from talentloop.infra import opensearch
-from talentloop.infra.importers.sending import send
-from talentloop.infra.registry import Registry
+from talentloop.infra.ats.importers.sending import send
+from talentloop.infra.mlflow.registry import Registry
+from talentloop.infra.opensearch import client as opensearch
 from talentloop.infra.settings import Settings, required
 from talentloop.infra.stores import Stores
 from talentloop.retrain.simulation import own_pool, pool

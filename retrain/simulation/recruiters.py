@@ -8,7 +8,7 @@ from zlib import crc32
 
 import numpy as np
 
-from talentloop.retrain.dataset import Floats, Indexes
+from talentloop.retrain.data.dataset import Floats, Indexes
 from talentloop.retrain.simulation.pool import Opening, Person
 from talentloop.schemas.candidate import Candidate
 from talentloop.schemas.events import Action

@@ -7,9 +7,9 @@ from typing import Annotated
 from fastapi import Depends, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
-from talentloop.infra.keys import Key, Keys, Role
+from talentloop.infra.stores.api_keys import Key, Keys, Role
 from talentloop.schemas.errors import TalentloopError
-from talentloop.serving.engine import Engine
+from talentloop.serving.search.engine import Engine
 
 _BEARER = HTTPBearer(auto_error=False, description="A key from `talentloop keys create`.")
 

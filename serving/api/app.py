@@ -7,17 +7,16 @@ from typing import Any
 
 from fastapi import FastAPI
 
-from talentloop.infra import interpreter
-from talentloop.infra.keys import Keys
-from talentloop.infra.registry import Registry
+from talentloop.infra.mlflow.registry import Registry
+from talentloop.infra.process import interpreter
 from talentloop.infra.settings import Settings
-from talentloop.schemas.documents import components
+from talentloop.infra.stores.api_keys import Keys
 from talentloop.schemas.response import Failure
 from talentloop.schemas.search import Search
+from talentloop.schemas.specifications import components
 from talentloop.serving.api import (
     console,
     dead_letters,
-    documents,
     events,
     health,
     lookups,
@@ -25,11 +24,12 @@ from talentloop.serving.api import (
     privacy,
     probes,
     search,
+    specifications,
     webhooks,
 )
 from talentloop.serving.api.access import Doorkeeper
 from talentloop.serving.api.failures import handle_failures
-from talentloop.serving.engine import Engine
+from talentloop.serving.search.engine import Engine
 
 ROUTES = (
     events,
@@ -41,7 +41,7 @@ ROUTES = (
     dead_letters,
     privacy,
     probes,
-    documents,
+    specifications,
     console,
 )
 BODIES = (events.Events, Search, models.Why, dead_letters.Which, *webhooks.BODIES)

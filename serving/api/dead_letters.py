@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request
 from pydantic import BaseModel, Field
 
-from talentloop.infra.dead_letters import DeadLetters
+from talentloop.infra.kafka.dead_letters import DeadLetters
 from talentloop.schemas import limits
 from talentloop.schemas.base import Name, Strict
 from talentloop.schemas.dead_letter import DeadLetter

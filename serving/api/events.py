@@ -15,7 +15,7 @@ from talentloop.schemas.response import Fault
 from talentloop.schemas.topics import Topics
 from talentloop.serving.api.access import Anyone, Forbidden, TheEngine
 from talentloop.serving.api.bodies import body, takes
-from talentloop.serving.engine import Engine
+from talentloop.serving.search.engine import Engine
 
 router = APIRouter(tags=["events"])
 FAULTS_NAMED = 100

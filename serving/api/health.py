@@ -12,13 +12,15 @@ from opensearchpy import OpenSearchException
 from prometheus_client.parser import text_string_to_metric_families
 from pydantic import BaseModel, Field
 
-from talentloop.infra import kafka, metrics, redis
-from talentloop.infra.registry import Registry
+from talentloop.infra.kafka import admin as kafka
+from talentloop.infra.mlflow.registry import Registry
+from talentloop.infra.process import metrics
+from talentloop.infra.redis import client as redis
 from talentloop.infra.settings import Settings, required
 from talentloop.schemas.errors import TalentloopError
 from talentloop.serving.api.access import Admin, TheEngine
 from talentloop.serving.api.summaries import Spread, spreads, totals
-from talentloop.serving.engine import Engine
+from talentloop.serving.search.engine import Engine
 
 T = TypeVar("T")
 router = APIRouter(tags=["health"])

@@ -5,8 +5,8 @@ from typing import Annotated
 from fastapi import APIRouter, Path, Query
 from pydantic import BaseModel
 
-from talentloop.infra.keys import Role
-from talentloop.infra.stores.acts import standing
+from talentloop.infra.stores.api_keys import Role
+from talentloop.infra.stores.state.feedback import standing
 from talentloop.schemas import limits
 from talentloop.schemas.candidate import Candidate
 from talentloop.schemas.errors import NotFound

@@ -9,10 +9,10 @@ from urllib.parse import quote
 from fastapi import APIRouter, Depends, Request
 from pydantic import BaseModel, Field
 
-from talentloop.infra.keys import Key
-from talentloop.infra.registry import Move, Registry, Version
+from talentloop.infra.mlflow.registry import Move, Registry, Version
 from talentloop.infra.settings import Settings, required
 from talentloop.infra.status import public_url
+from talentloop.infra.stores.api_keys import Key
 from talentloop.schemas.base import Name, Strict
 from talentloop.schemas.errors import NotFound
 from talentloop.serving.api.access import Admin, TheEngine

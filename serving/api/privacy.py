@@ -2,8 +2,8 @@
 
 from fastapi import APIRouter
 
-from talentloop.infra import privacy
-from talentloop.infra.privacy import Export, Receipt
+from talentloop.infra.privacy import rights
+from talentloop.infra.privacy.rights import Export, Receipt
 from talentloop.serving.api.access import Admin, TheEngine
 from talentloop.serving.api.lookups import PathId
 
@@ -14,10 +14,10 @@ ERASURE_WAIT_SECONDS = 10
 @router.post("/v1/candidates/{candidate_id:path}/erase")
 async def erase(_: Admin, engine: TheEngine, candidate_id: PathId) -> Receipt:
     """Erases a person for good, and waits up to ten seconds for the agents to finish."""
-    return await privacy.erase(engine.stores, engine.settings, candidate_id, ERASURE_WAIT_SECONDS)
+    return await rights.erase(engine.stores, engine.settings, candidate_id, ERASURE_WAIT_SECONDS)
 
 
 @router.get("/v1/candidates/{candidate_id:path}/export")
 async def export(_: Admin, engine: TheEngine, candidate_id: PathId) -> Export:
     """Everything that is held on a person."""
-    return await privacy.export(engine.stores, engine.settings, candidate_id)
+    return await rights.export(engine.stores, engine.settings, candidate_id)

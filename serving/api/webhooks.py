@@ -7,13 +7,14 @@ from hashlib import sha256
 
 from fastapi import APIRouter, Request
 
-from talentloop.infra import greenhouse, redis, ubi
+from talentloop.infra.ats import greenhouse, ubi
+from talentloop.infra.redis import client as redis
 from talentloop.schemas import limits
 from talentloop.schemas.errors import NotFound
 from talentloop.serving.api.access import Anyone, TheEngine, Unauthorized
 from talentloop.serving.api.bodies import body, takes
 from talentloop.serving.api.events import Accepted, publish
-from talentloop.serving.engine import Engine
+from talentloop.serving.search.engine import Engine
 
 router = APIRouter(tags=["webhooks"])
 BODIES = (ubi.UbiEvents,)

@@ -36,7 +36,7 @@ class Reading:
     seniority: int | None
     point: tuple[float, float] | None
     fields: dict[str, Any]
-    """Values for `infra.analysis.TEXT_FIELDS`."""
+    """Values for `infra.opensearch.mapping.TEXT_FIELDS`."""
 
 
 class _Short(NamedTuple):

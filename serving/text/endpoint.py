@@ -4,7 +4,7 @@ import hashlib
 
 import numpy as np
 
-from talentloop.infra.llm import Embeddings
+from talentloop.infra.llm.client import Embeddings
 from talentloop.infra.settings.text import TextSettings
 from talentloop.schemas.errors import Unavailable
 from talentloop.serving.text.encoder import Vectors

@@ -8,11 +8,11 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from talentloop.infra.settings import Settings
+from talentloop.serving.llm.blending import blend, described_vectors, keyword_text, reranked
+from talentloop.serving.llm.prompts import Description
 from talentloop.serving.text.encoder import Encoder, Vectors, title_scores
 from talentloop.serving.text.words import words
-from talentloop.serving.titles.blending import blend, described_vectors, keyword_text, reranked
 from talentloop.serving.titles.files import Ranked, Titles
-from talentloop.serving.titles.prompts import Description
 from talentloop.serving.titles.smoothing import smoothed
 
 CACHE_FILE = "llm.sqlite"
@@ -30,8 +30,8 @@ class Helper:
     """The configured LLM for a program without an event loop. Counts what it was asked, and what failed."""
 
     def __init__(self, settings: Settings, progress: Callable[[str], None] = lambda _: None) -> None:
-        from talentloop.infra.llm_cache import FileAnswers
-        from talentloop.serving.titles.llm import Llm
+        from talentloop.infra.llm.cache import FileAnswers
+        from talentloop.serving.llm.titles import Llm
 
         self._answers = FileAnswers(settings.home / CACHE_FILE)
         self.llm = Llm(settings.llm, self._answers)

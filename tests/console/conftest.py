@@ -7,12 +7,13 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx
 import pytest
 
-from talentloop.infra import local, opensearch
-from talentloop.infra.aiokafka import Publisher
+from talentloop.infra import local
 from talentloop.infra.client import Client
-from talentloop.infra.keys import Keys
-from talentloop.infra.registry import OVERRIDE, Registry
+from talentloop.infra.kafka.publisher import Publisher
+from talentloop.infra.mlflow.registry import OVERRIDE, Registry
+from talentloop.infra.opensearch import client as opensearch
 from talentloop.infra.stores import Stores
+from talentloop.infra.stores.api_keys import Keys
 from talentloop.retrain import trainer
 from talentloop.retrain.simulation.desk import Desk
 from talentloop.retrain.simulation.pool import openings, people

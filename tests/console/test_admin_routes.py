@@ -9,8 +9,9 @@ from urllib.parse import quote
 import pytest
 from prometheus_client import CollectorRegistry, Histogram
 
-from talentloop.infra import opensearch, redis
-from talentloop.infra.registry import Registry
+from talentloop.infra.mlflow.registry import Registry
+from talentloop.infra.opensearch import client as opensearch
+from talentloop.infra.redis import client as redis
 from talentloop.infra.settings import load_settings
 from talentloop.infra.stores import Stores
 from talentloop.serving.api import health
@@ -105,7 +106,7 @@ def test_health_gives_lag_freshness_and_latency(site):
 
 @pytest.mark.parametrize("down", [{"kafka", "redis"}, {"opensearch", "mlflow"}])
 def test_health_names_the_services_that_are_down(site, down, monkeypatch):
-    monkeypatch.setattr("talentloop.infra.kafka.TIMEOUT_MS", 1500)
+    monkeypatch.setattr("talentloop.infra.kafka.admin.TIMEOUT_MS", 1500)
 
     async def look(settings):
         async with (

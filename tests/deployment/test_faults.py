@@ -20,10 +20,13 @@ import pytest
 from kafka import KafkaProducer
 from kafka.errors import KafkaError
 
-from talentloop.infra import kafka, local, opensearch, redis
+from talentloop.infra import local
+from talentloop.infra.kafka import admin as kafka
 from talentloop.infra.local.upkeep import wait_for_agents
+from talentloop.infra.opensearch import client as opensearch
+from talentloop.infra.redis import client as redis
 from talentloop.infra.stores import Stores
-from talentloop.serving.outcomes import Outcomes
+from talentloop.serving.search.rank.outcomes import Outcomes
 from talentloop.serving.text.cross_encoder import phrase_encoder
 
 PATIENCE = 240

@@ -6,13 +6,16 @@ from pathlib import Path
 import httpx
 import pytest
 
-from talentloop.infra import erasures, local, opensearch, redis
+from talentloop.infra import local
 from talentloop.infra.client import Client
 from talentloop.infra.local.home import Home
+from talentloop.infra.opensearch import client as opensearch
+from talentloop.infra.privacy import erasures
+from talentloop.infra.redis import client as redis
 from talentloop.infra.settings import load_settings
 from talentloop.infra.stores import Stores
 from talentloop.schemas.events import CandidateErased
-from talentloop.serving.outcomes import Outcomes
+from talentloop.serving.search.rank.outcomes import Outcomes
 
 BACKUPS = sorted(Path(__file__).with_name("releases").glob("*.zip"))
 

@@ -12,14 +12,16 @@ import pytest
 import trustme
 from aiohttp import ClientSession, web
 
-from talentloop.infra import kafka, opensearch, redis
-from talentloop.infra.aiokafka import Publisher
 from talentloop.infra.client import Client
+from talentloop.infra.kafka import admin as kafka
+from talentloop.infra.kafka.publisher import Publisher
 from talentloop.infra.local import processes
 from talentloop.infra.local.downloads import install
 from talentloop.infra.local.home import Home
 from talentloop.infra.local.services import kafka_program
-from talentloop.infra.registry import Registry
+from talentloop.infra.mlflow.registry import Registry
+from talentloop.infra.opensearch import client as opensearch
+from talentloop.infra.redis import client as redis
 from talentloop.infra.settings import load_settings
 from talentloop.schemas.errors import Unavailable
 

@@ -5,17 +5,17 @@ from datetime import UTC, datetime, timedelta
 import numpy as np
 import pytest
 
-from talentloop.infra import opensearch
+from talentloop.infra.opensearch import client as opensearch
 from talentloop.infra.settings import Settings
 from talentloop.infra.stores import Stores
-from talentloop.infra.stores.acts import Act
-from talentloop.infra.stores.departures import Departures
-from talentloop.retrain.labels import Served, label
+from talentloop.infra.stores.state.departures import Departures
+from talentloop.infra.stores.state.feedback import Act
+from talentloop.retrain.data.labels import Served, label
 from talentloop.schemas.decision import Decision
 from talentloop.schemas.search import Query
-from talentloop.serving.exploration import explore
-from talentloop.serving.features import FEATURES
-from talentloop.serving.model import Model
+from talentloop.serving.models.version import Model
+from talentloop.serving.search.rank.exploration import explore
+from talentloop.serving.search.rank.features import FEATURES
 
 START = datetime.now(UTC) - timedelta(days=100)
 

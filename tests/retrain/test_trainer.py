@@ -6,11 +6,11 @@ import pytest
 from typer.testing import CliRunner
 
 from talentloop.cli import app
-from talentloop.infra import redis
-from talentloop.infra.mlflow import Mlflow
-from talentloop.infra.registry import Registry
+from talentloop.infra.mlflow.client import Mlflow
+from talentloop.infra.mlflow.registry import Registry
+from talentloop.infra.redis import client as redis
 from talentloop.retrain import schedule
-from talentloop.retrain.fitting import TooLittleData
+from talentloop.retrain.learners.fitting import TooLittleData
 from talentloop.retrain.lock import sole_trainer
 from talentloop.retrain.trainer import train
 from talentloop.schemas.errors import Unavailable

@@ -10,8 +10,9 @@ import httpx
 import pytest
 from kafka import KafkaProducer
 
-from talentloop.infra import kafka, local
+from talentloop.infra import local
 from talentloop.infra.client import Client
+from talentloop.infra.kafka import admin as kafka
 from talentloop.schemas import limits
 from talentloop.schemas.errors import InvalidInput, NotFound
 from talentloop.serving.api.access import Doorkeeper, RateLimited

@@ -9,17 +9,20 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from talentloop.infra import kafka, opensearch, redis, search_index
-from talentloop.infra.aiokafka import Publisher
+from talentloop.infra.kafka import admin as kafka
+from talentloop.infra.kafka.publisher import Publisher
+from talentloop.infra.opensearch import client as opensearch
+from talentloop.infra.opensearch import search_index
+from talentloop.infra.redis import client as redis
 from talentloop.infra.stores import Stores
 from talentloop.schemas.decision import Decision
 from talentloop.schemas.events import EVENT, encode, key_of
-from talentloop.serving.indexing import Indexer
-from talentloop.serving.outcomes import Outcomes
-from talentloop.serving.tally import Tally
+from talentloop.serving.search.rank.outcomes import Outcomes
 from talentloop.serving.text.cross_encoder import phrase_encoder
 from talentloop.streams.agents import Agents
 from talentloop.streams.app import serve
+from talentloop.streams.indexing.writer import Indexer
+from talentloop.streams.outcomes.projector import Tally
 
 
 class World:

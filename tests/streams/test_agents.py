@@ -4,10 +4,11 @@ import random
 import pytest
 from pydantic import SecretStr
 
-from talentloop.infra import opensearch, redis
+from talentloop.infra.opensearch import client as opensearch
+from talentloop.infra.redis import client as redis
 from talentloop.schemas.errors import TalentloopError, Unavailable
-from talentloop.serving.tally import Tally
 from talentloop.streams.agents import Agents
+from talentloop.streams.outcomes.projector import Tally
 
 
 async def test_workers_that_race_on_one_person_lose_no_field(world):

@@ -5,9 +5,10 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from talentloop.infra import kafka, privacy
-from talentloop.infra.dead_letters import DeadLetters
-from talentloop.infra.stores.departures import is_unlinked
+from talentloop.infra.kafka import admin as kafka
+from talentloop.infra.kafka.dead_letters import DeadLetters
+from talentloop.infra.privacy import rights
+from talentloop.infra.stores.state.departures import is_unlinked
 from talentloop.schemas.errors import NotFound
 from talentloop.schemas.events import encode
 
@@ -64,7 +65,7 @@ async def test_after_a_restore_only_new_rows_name_the_person(world):
 
 async def test_an_export_has_all_on_one_person_and_nothing_on_another(world):
     await world.handle(*life_of_sam(world))
-    export = await privacy.export(world.stores, world.settings, "sam-1")
+    export = await rights.export(world.stores, world.settings, "sam-1")
     assert (export.profile.name, export.duplicates) == ("Sam Doe", ["sam-2"])
     assert [act["action"] for act in export.feedback] == ["hire", "reject"]
     assert [(row.rank, row.features, row.named_in) for row in export.searches] == [
@@ -73,16 +74,16 @@ async def test_an_export_has_all_on_one_person_and_nothing_on_another(world):
         (None, {}, ["like", "exclude_ids"]),
     ]
     assert "kim" not in export.model_dump_json()
-    assert "Glassblower" not in (await privacy.export(world.stores, world.settings, "kim")).model_dump_json()
+    assert "Glassblower" not in (await rights.export(world.stores, world.settings, "kim")).model_dump_json()
     with pytest.raises(NotFound):
-        await privacy.export(world.stores, world.settings, "nobody")
+        await rights.export(world.stores, world.settings, "nobody")
 
 
 async def test_a_receipt_comes_once_the_person_is_gone_and_promises_thirty_days_at_most(world):
     await world.handle(world.upsert("a"))
-    assert not (await privacy.erase(world.stores, world.settings, "b", wait=0)).done
+    assert not (await rights.erase(world.stores, world.settings, "b", wait=0)).done
     async with world.running():
-        receipt = await privacy.erase(world.stores, world.settings, "a", wait=60)
+        receipt = await rights.erase(world.stores, world.settings, "a", wait=60)
         assert await world.searchable() == set()
     assert receipt.done
     assert receipt.had_profile
@@ -114,7 +115,7 @@ async def test_a_replay_sends_what_can_succeed_once_and_nothing_on_an_erased_per
         await world.publisher.publish((world.settings.topics.jobs, *record) for record in records)
         await world.send(world.event("candidate.erased", candidate_id="erased"))
         await world.caught_up()
-        assert len((await privacy.export(world.stores, world.settings, "erased")).dead_letters) == 1
+        assert len((await rights.export(world.stores, world.settings, "erased")).dead_letters) == 1
         replay = await letters.replay()
         await world.caught_up()
     assert (len(replay.sent), len(replay.left)) == (1, 2)

@@ -23,9 +23,9 @@ app.add_typer(dead_letters, name="dead-letters")
 @app.command()
 def erase(context: typer.Context, candidate_id: CandidateId, json: Json = False) -> None:
     """Erase a person for good, and print a receipt."""
-    from talentloop.infra import privacy
+    from talentloop.infra.privacy import rights
 
-    receipt = with_stores(context, lambda stores, settings: privacy.erase(stores, settings, candidate_id))
+    receipt = with_stores(context, lambda stores, settings: rights.erase(stores, settings, candidate_id))
     if json:
         print_json(receipt)
     else:
@@ -39,9 +39,9 @@ def erase(context: typer.Context, candidate_id: CandidateId, json: Json = False)
 @app.command()
 def export(context: typer.Context, candidate_id: CandidateId, json: Json = True) -> None:
     """Print everything that is held on a person, as JSON."""
-    from talentloop.infra import privacy
+    from talentloop.infra.privacy import rights
 
-    print_json(with_stores(context, lambda stores, settings: privacy.export(stores, settings, candidate_id)))
+    print_json(with_stores(context, lambda stores, settings: rights.export(stores, settings, candidate_id)))
 
 
 @dead_letters.command("list")
@@ -51,7 +51,7 @@ def list_letters(
     json: Json = False,
 ) -> None:
     """Show the dead letters that have not been replayed, with their reasons."""
-    from talentloop.infra.dead_letters import DeadLetters
+    from talentloop.infra.kafka.dead_letters import DeadLetters
 
     async def newest(stores: "Stores", settings: "Settings") -> tuple[list["DeadLetter"], int]:
         return await DeadLetters(stores, settings).newest(limit)
@@ -75,7 +75,7 @@ def replay(
     json: Json = False,
 ) -> None:
     """Send dead letters through again. One that is still invalid stays, with its reason."""
-    from talentloop.infra.dead_letters import DeadLetters
+    from talentloop.infra.kafka.dead_letters import DeadLetters
 
     result = with_stores(context, lambda stores, settings: DeadLetters(stores, settings).replay(ids or None))
     if json:
@@ -90,7 +90,7 @@ def with_stores(context: typer.Context, work: Callable[["Stores", "Settings"], A
     import asyncio
     import logging
 
-    from talentloop.infra import opensearch
+    from talentloop.infra.opensearch import client as opensearch
     from talentloop.infra.stores import Stores
 
     async def connected() -> T:

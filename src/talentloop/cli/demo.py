@@ -8,7 +8,7 @@ import typer
 from talentloop.cli.common import Json, print_json, print_table, say, settings_of
 
 if TYPE_CHECKING:
-    from talentloop.infra.importers.reading import Reading
+    from talentloop.infra.ats.importers.reading import Reading
     from talentloop.retrain.simulation.demo import Outcome
 
 app = typer.Typer()
@@ -31,7 +31,7 @@ def demo(
     import asyncio
 
     from talentloop.infra import local
-    from talentloop.infra.importers.sending import import_candidates, send
+    from talentloop.infra.ats.importers.sending import import_candidates, send
     from talentloop.infra.settings import required
     from talentloop.retrain.simulation import demo, pool
     from talentloop.schemas.errors import InvalidInput
@@ -65,8 +65,8 @@ def demo(
 
 def _reading(file: Path) -> "Reading":
     from talentloop.cli.imports import heading_fields
-    from talentloop.infra.importers.reading import Reading
-    from talentloop.infra.importers.source import Options
+    from talentloop.infra.ats.importers.reading import Reading
+    from talentloop.infra.ats.importers.source import Options
 
     return Reading([file], Options(), lambda problem: say(str(problem)), heading_fields)
 

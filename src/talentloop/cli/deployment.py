@@ -72,7 +72,7 @@ def status(context: typer.Context, as_json: Json = False) -> None:
 @app.command()
 def run(context: typer.Context, role: Literal["api", "streams", "search", "retrain"]) -> None:
     """Run one role against the services that the settings name: the production form."""
-    from talentloop.infra import logs
+    from talentloop.infra.process import logs
     from talentloop.infra.settings import required
 
     settings = settings_of(context)

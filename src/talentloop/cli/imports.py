@@ -14,7 +14,7 @@ import typer
 from talentloop.cli.common import Json, print_json, say, settings_of
 
 if TYPE_CHECKING:
-    from talentloop.infra.importers.reading import Reading, Update
+    from talentloop.infra.ats.importers.reading import Reading, Update
 
 app = typer.Typer()
 LEFT_OUT_SHOWN = 30
@@ -55,8 +55,8 @@ def import_(
     Reads JSON Lines, JSON, JSON Resume, CSV, Excel, and PDF, Word and text résumés. A bad row is reported
     and makes the exit status 1, while the good rows go in. It is safe to run twice.
     """
-    from talentloop.infra.importers.reading import Reading
-    from talentloop.infra.importers.source import Options
+    from talentloop.infra.ats.importers.reading import Reading
+    from talentloop.infra.ats.importers.source import Options
 
     order: Any = dates and dates.value
     options = Options(_time(at, order), patch, id_prefix, _mapping(mapping or []), encoding, sheet, order)
@@ -65,7 +65,7 @@ def import_(
     if dry_run:
         _print_candidates(reading, as_json)
     else:
-        from talentloop.infra.importers.sending import send
+        from talentloop.infra.ats.importers.sending import send
 
         # Rows in flight set off collections that find nothing, and that cost a fifth of the time.
         gc.freeze()
@@ -85,7 +85,7 @@ def import_(
 def _time(text: str | None, order: Any) -> Any:
     from datetime import UTC, datetime, timedelta
 
-    from talentloop.infra.importers.values import moment
+    from talentloop.infra.ats.importers.values import moment
     from talentloop.schemas.errors import InvalidInput
 
     now = datetime.now(UTC)
@@ -122,7 +122,7 @@ def heading_fields(text: str) -> dict[str, str]:
 
 
 def _report(reading: "Reading") -> dict[str, Any]:
-    from talentloop.infra.importers.reading import printable
+    from talentloop.infra.ats.importers.reading import printable
 
     left_out = sorted(map(printable, reading.left_out))
     return {"imported": reading.good, "bad": reading.bad, "problems": reading.problems, "left_out": left_out}

@@ -8,7 +8,7 @@ import typer
 from talentloop.cli.common import Json, print_json, print_table, say, settings_of
 
 if TYPE_CHECKING:
-    from talentloop.infra.keys import Keys
+    from talentloop.infra.stores.api_keys import Keys
 
 T = TypeVar("T")
 app = typer.Typer()
@@ -58,8 +58,8 @@ def revoke(
 def _with_keys(context: typer.Context, work: Callable[["Keys"], Awaitable[T]]) -> T:
     import asyncio
 
-    from talentloop.infra import opensearch
-    from talentloop.infra.keys import Keys
+    from talentloop.infra.opensearch import client as opensearch
+    from talentloop.infra.stores.api_keys import Keys
 
     async def run() -> T:
         settings = settings_of(context)

@@ -11,7 +11,7 @@ import typer
 from talentloop.cli.common import Json, print_json, print_table, say, settings_of
 
 if TYPE_CHECKING:
-    from talentloop.infra.registry import Move, Registry
+    from talentloop.infra.mlflow.registry import Move, Registry
 
 app = typer.Typer()
 models = typer.Typer(no_args_is_help=True, help="List, compare, promote and roll back model versions.")
@@ -101,7 +101,7 @@ def promote(
     json: Json = False,
 ) -> None:
     """Make a version the champion. Workers swap to it within seconds."""
-    from talentloop.serving.shelf import Shelf
+    from talentloop.serving.models.cache import Shelf
 
     async def move(registry: "Registry") -> "Move":
         # Refused here, with the reason, and not a moment later by every worker.
@@ -140,7 +140,7 @@ def compare(
     """Give the verdict on the challenger from live searches, in shadow or interleaved."""
     import asyncio
 
-    from talentloop.retrain.trials import verdict
+    from talentloop.retrain.evaluation.trials import verdict
 
     found = asyncio.run(verdict(settings_of(context), version))
     if json:
@@ -156,7 +156,7 @@ def compare(
 def _with_registry(context: typer.Context, work: Callable[["Registry"], Awaitable[T]]) -> T:
     import asyncio
 
-    from talentloop.infra.registry import Registry
+    from talentloop.infra.mlflow.registry import Registry
 
     async def run() -> T:
         async with Registry(settings_of(context)) as registry:

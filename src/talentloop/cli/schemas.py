@@ -29,6 +29,6 @@ def schemas(
 
         print_json(create_app(Settings()).openapi())
     else:
-        from talentloop.schemas import documents
+        from talentloop.schemas import specifications
 
-        print_json(getattr(documents, document)())
+        print_json(getattr(specifications, document)())

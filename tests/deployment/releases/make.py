@@ -13,7 +13,7 @@ from talentloop.infra import local
 from talentloop.infra.client import Client
 from talentloop.infra.local.archive import backup
 from talentloop.infra.local.home import write_private
-from talentloop.infra.registry import Registry
+from talentloop.infra.mlflow.registry import Registry
 from talentloop.infra.settings import load_settings
 from talentloop.retrain.trainer import train
 

@@ -3,10 +3,10 @@ import zipfile
 
 import pytest
 
-from talentloop.infra import erasures
 from talentloop.infra.local.archive import backup, restore
 from talentloop.infra.local.home import Home
 from talentloop.infra.local.wiring import SERVICES, Wiring
+from talentloop.infra.privacy import erasures
 from talentloop.infra.settings import load_settings
 from talentloop.schemas.errors import InvalidInput
 from talentloop.schemas.events import EVENT

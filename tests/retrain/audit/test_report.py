@@ -3,9 +3,10 @@ from datetime import UTC, datetime
 import numpy as np
 import pytest
 
-from talentloop.infra import opensearch, search_index
+from talentloop.infra.opensearch import client as opensearch
+from talentloop.infra.opensearch import search_index
 from talentloop.infra.stores import Stores
-from talentloop.infra.stores.departures import Departures
+from talentloop.infra.stores.state.departures import Departures
 from talentloop.retrain.audit.assessments import Assessment, Assessments
 from talentloop.retrain.audit.bias import table
 from talentloop.retrain.audit.parity import falls
@@ -13,7 +14,7 @@ from talentloop.retrain.audit.rates import Person
 from talentloop.retrain.audit.records import records
 from talentloop.schemas.events import EVENT
 from talentloop.schemas.search import Query
-from talentloop.serving.indexing import Indexer
+from talentloop.streams.indexing.writer import Indexer
 
 
 def test_rates_and_ratios_follow_their_definitions():

@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from talentloop.infra import opensearch
+from talentloop.infra.opensearch import client as opensearch
 from talentloop.infra.stores import Stores
 from talentloop.retrain.simulation.demo import claim
 from talentloop.schemas.errors import InvalidInput

@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 from talentloop.schemas import limits
 from talentloop.schemas.candidate import Candidate
 from talentloop.schemas.errors import InvalidInput
-from talentloop.serving.evidence import evidence
 from talentloop.serving.language.asking import plain, preferences
 from talentloop.serving.language.box import Term, parse
-from talentloop.serving.matching import hard, lexical
+from talentloop.serving.search.present.evidence import evidence
+from talentloop.serving.search.retrieve.clauses import hard, lexical
 
 PIECES = [
     "AND",

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from talentloop.infra.analysis import TEXT_FIELDS
+from talentloop.infra.opensearch.mapping import TEXT_FIELDS
 from talentloop.schemas.candidate import Candidate
 from talentloop.serving.language.lists import lines
 from talentloop.serving.language.places import locate

@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from talentloop.infra import llm as llm_adapter
+from talentloop.infra.llm import client as llm_adapter
 
 # Made-up titles among them, which no encoder can relate without the descriptions.
 SUMMARIES = {

@@ -10,15 +10,18 @@ from uuid import uuid4
 
 import pytest
 
-from talentloop.infra import local, opensearch, redis, search_index
+from talentloop.infra import local
 from talentloop.infra.client import Client
+from talentloop.infra.opensearch import client as opensearch
+from talentloop.infra.opensearch import search_index
+from talentloop.infra.redis import client as redis
 from talentloop.infra.settings.text import LlmSettings
 from talentloop.infra.stores import Stores
 from talentloop.schemas.events import CandidateErased, CandidateUpserted
 from talentloop.schemas.search import Search
-from talentloop.serving.engine import Engine
-from talentloop.serving.indexing import Indexer
-from talentloop.streams.enrich import Enricher
+from talentloop.serving.search.engine import Engine
+from talentloop.streams.indexing.describe import Enricher
+from talentloop.streams.indexing.writer import Indexer
 
 PEOPLE = [
     {"id": "quimp", "name": "Ottilie Varnhagen", "title": "Quimp", "years_experience": 9},

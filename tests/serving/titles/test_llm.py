@@ -5,12 +5,12 @@ from contextlib import aclosing, asynccontextmanager, closing
 import numpy as np
 import pytest
 
-from talentloop.infra.llm_cache import FileAnswers
+from talentloop.infra.llm.cache import FileAnswers
 from talentloop.infra.settings.text import LlmSettings, TextSettings
 from talentloop.schemas.errors import Unavailable
+from talentloop.serving.llm.prompts import Description
+from talentloop.serving.llm.titles import Llm
 from talentloop.serving.text.endpoint import EndpointEncoder
-from talentloop.serving.titles.llm import Llm
-from talentloop.serving.titles.prompts import Description
 
 
 @pytest.fixture

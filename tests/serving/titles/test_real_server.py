@@ -13,11 +13,11 @@ from pathlib import Path
 import httpx
 import pytest
 
-from talentloop.infra.llm_cache import FileAnswers
+from talentloop.infra.llm.cache import FileAnswers
 from talentloop.infra.settings import Settings
 from talentloop.infra.settings.text import LlmSettings, TextSettings
+from talentloop.serving.llm.titles import Llm
 from talentloop.serving.text.endpoint import EndpointEncoder
-from talentloop.serving.titles.llm import Llm
 
 pytestmark = pytest.mark.long
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"

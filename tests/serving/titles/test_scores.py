@@ -5,8 +5,8 @@ from hypothesis import settings as examples
 from hypothesis import strategies as st
 
 from talentloop.schemas.errors import InvalidInput
+from talentloop.serving.llm.blending import blend, reranked
 from talentloop.serving.text.encoder import unit
-from talentloop.serving.titles.blending import blend, reranked
 from talentloop.serving.titles.evaluation import estimate, per_query
 from talentloop.serving.titles.smoothing import CONSIDERED, smoothed
 

@@ -1,0 +1,1 @@
+"""What an applicant tracking system exports or sends, as our events."""

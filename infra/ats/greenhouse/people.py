@@ -1,0 +1,125 @@
+"""Updates, merges and erasures. Greenhouse sends no résumé, so an update only ever adds to a profile."""
+
+from datetime import datetime
+from typing import Any
+
+from talentloop.infra.ats.greenhouse import applications
+from talentloop.infra.ats.greenhouse.payloads import (
+    LONG_AGO,
+    AboutApplication,
+    AboutCandidate,
+    AboutMerge,
+    AboutPerson,
+    Anonymized,
+    Delivery,
+    Person,
+)
+from talentloop.infra.ats.importers.tables import full_name
+from talentloop.infra.stores.profiles import Profiles
+from talentloop.schemas.candidate import Candidate, Experience
+from talentloop.schemas.events import Event
+
+# What Greenhouse can anonymize that no profile holds. A résumé may state anything else, such as the name.
+_NOT_HELD = frozenset(
+    [
+        *("activity_items", "all_offer_versions", "coordinator", "credited_to", "custom_fields", "emails"),
+        *(
+            "follow_up_reminders",
+            "headline",
+            "identity_verification",
+            "innotes",
+            "inmails",
+            "notes",
+            "offers",
+        ),
+        *("recruiter", "referral_questions", "scorecards_and_interviews", "source"),
+    ]
+)
+
+
+async def events(delivery: Delivery, profiles: Profiles) -> list[Event]:
+    payload, ours = delivery.payload, delivery.ours
+    match delivery.action:
+        case "delete_candidate":
+            gone = AboutPerson.model_validate(payload).person
+            return [delivery.event("candidate.erased", candidate_id=ours(gone.id))]
+        case "candidate_anonymized":
+            hidden = Anonymized.model_validate(payload)
+            if hidden.anonymized_fields and _NOT_HELD.issuperset(hidden.anonymized_fields):
+                return []
+            return [delivery.event("candidate.erased", candidate_id=ours(hidden.candidate_id))]
+        case "merge_candidate":
+            twin = AboutMerge.model_validate(payload).person
+            return [delivery.event("candidate.merged", candidate_id=ours(twin.id), into=ours(twin.into))]
+        case "update_candidate":
+            return await _patches(delivery, AboutCandidate.model_validate(payload).candidate, None, profiles)
+        case action if action in applications.ACTIONS:
+            application = AboutApplication.model_validate(payload).application
+            applied = None if application.prospect else application.applied_at
+            return await _patches(delivery, application.candidate, applied, profiles)
+    return []
+
+
+async def _patches(
+    delivery: Delivery, person: Person, applied: datetime | None, profiles: Profiles
+) -> list[Event]:
+    if person.is_private:  # Greenhouse shows them to few of its users, and a search shows them to all.
+        return []
+    key = delivery.ours(person.id)
+    stored = (await profiles.get([key])).get(key)
+    held = (stored and stored.candidate) or Candidate(id=key)
+    stated = {"name": full_name(person.first_name or "", person.last_name or ""), "title": person.title}
+    stated = {field: value for field, value in stated.items() if value}
+    added = _additions(person, applied, held)
+    if stored is not None:
+        patches = [("", stated | added, delivery.at)]
+    else:
+        # Their résumé may still be on its way, with an earlier time. Its jobs must then win over these.
+        patches = [("", stated, delivery.at), ("-first", added, LONG_AGO)]
+    return [
+        delivery.event("candidate.patched", part, at=at, candidate={"id": key, **fields})
+        for part, fields, at in patches
+        if fields
+    ]
+
+
+def _additions(person: Person, applied: datetime | None, held: Candidate) -> dict[str, Any]:
+    """Fields that a patch replaces whole, and that therefore start from what is held."""
+    added: dict[str, Any] = {}
+    if (jobs := _experience(person, held.experience)) != held.experience:
+        added["experience"] = jobs
+    attributes = held.attributes or {}
+    if person.tags is not None and person.tags != attributes.get("greenhouse_tags", []):
+        added["attributes"] = attributes | {"greenhouse_tags": person.tags}
+    if applied and applied > (held.last_active or LONG_AGO):
+        added["last_active"] = applied
+    return added
+
+
+def _experience(person: Person, held: list[Experience]) -> list[Experience]:
+    jobs = list(held)
+    for job in person.employments:
+        given = {
+            "title": job.title,
+            "company": job.company_name,
+            "start": job.start_date,
+            "end": job.end_date,
+        }
+        new = Experience.model_validate({field: value for field, value in given.items() if value})
+        same = next((at for at, old in enumerate(jobs) if _same_job(old, new)), None)
+        if same is not None:
+            jobs[same] = jobs[same].model_copy(update=new.model_dump(exclude_none=True))
+        elif new.title or new.company:
+            jobs.append(new)
+    if person.company and not jobs:
+        jobs.append(Experience.model_validate({"title": person.title, "company": person.company}))
+    return jobs
+
+
+def _same_job(old: Experience, new: Experience) -> bool:
+    if (old.company or "").casefold() != (new.company or "").casefold():
+        return False
+    same_title = (old.title or "").casefold() == (new.title or "").casefold()
+    if old.start and new.start:
+        return old.start == new.start or (same_title and old.start.year == new.start.year)
+    return same_title

@@ -1,0 +1,1 @@
+"""Kafka: topics and lag, publishing, decoding and dead letters."""

@@ -1,0 +1,1 @@
+"""OpenAI-compatible endpoints, and a cache of their answers."""

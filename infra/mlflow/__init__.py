@@ -1,0 +1,1 @@
+"""MLflow: its REST API, and the model registry on top of it."""

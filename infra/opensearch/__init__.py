@@ -1,0 +1,1 @@
+"""OpenSearch: the client, and the indexes that searches read."""

@@ -1,0 +1,1 @@
+"""What every long-running role needs: logs, metrics, loops and signals."""

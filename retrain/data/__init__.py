@@ -1,0 +1,1 @@
+"""The training set: served pages joined to feedback."""

@@ -1,0 +1,1 @@
+"""Judging a version: metrics, the gate, live trials and the report."""

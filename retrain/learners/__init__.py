@@ -1,0 +1,1 @@
+"""Fitting: fusion, L1, the blend and the text models."""

@@ -1,0 +1,89 @@
+"""One round of learning: split, fit each learner that is due, and keep those that win."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from talentloop.infra.settings import Settings
+from talentloop.retrain.data.dataset import Dataset
+from talentloop.retrain.data.position_bias import PositionBias, estimate
+from talentloop.retrain.evaluation.evaluation import Comparison, compare_retrieval
+from talentloop.retrain.evaluation.gate import Case
+from talentloop.retrain.learners.ranker import changed, fit_fusion, fit_l1, fused_scores, with_l1
+from talentloop.schemas.errors import InvalidInput
+from talentloop.serving.models.version import Model
+from talentloop.serving.search.rank.features import FEATURES
+
+Learner = Literal["fusion", "l1", "l2", "encoder"]
+LEAST_SEARCHES = 10
+
+
+class TooLittleData(InvalidInput):
+    code = "too_little_data"
+
+
+@dataclass
+class Round:
+    """`case` grows as learners are kept; `trials` holds what each showed against the part that it replaces."""
+
+    taught: Dataset
+    bias: PositionBias
+    case: Case
+    trials: dict[Learner, Comparison] = field(default_factory=dict)
+    kept: list[Learner] = field(default_factory=list)
+    cases: dict[Learner, Case] = field(default_factory=dict)
+    """What each learner offered, kept or not."""
+
+    def offer(self, learner: Learner, case: Case, trial: Comparison) -> None:
+        self.trials[learner], self.cases[learner] = trial, case
+        if trial.wins:
+            self.case = case
+            self.kept.append(learner)
+
+    def close(self) -> None:
+        """Where nothing won, a loser is registered all the same, to be looked at or promoted with a reason.
+
+        Fusion alone does not carry a round that trained L1: two chances would let noise through twice as often.
+        """
+        if not self.kept or (self.kept == ["fusion"] and "l1" in self.cases):
+            learner = "l1" if "l1" in self.cases else next(iter(self.cases))
+            self.case = self.cases[learner]
+            self.kept.append(learner)
+
+
+def begin(data: Dataset | None, champion: Model, settings: Settings) -> Round:
+    if data is None or len(data) < LEAST_SEARCHES:
+        raise TooLittleData(
+            f"Too little data to train: {len(data or ())} searches have feedback on someone they showed, and "
+            f"at least {LEAST_SEARCHES} are needed. Send `feedback` events that name the search or its job."
+        )
+    # Small logs hold out more: showing a gain takes more searches than learning it does.
+    later = data.later(min(0.4, max(0.15, 600 / len(data), 40 / data.jobs)))
+    bias, held = estimate(data), data.only(later)
+    return Round(data.only(~later), bias, Case(settings, bias.cautious(), champion, champion, held, held))
+
+
+def learn_fusion(round_: Round) -> None:
+    case = round_.case
+    model = changed(case.model, fusion=fit_fusion(round_.taught, round_.bias))
+    old, new = fused_scores(case.champion, case.data), fused_scores(model, case.data)
+    trial = compare_retrieval(case.data, case.bias, old, new)
+    round_.offer("fusion", replace(case, model=model, retrieval=trial), trial)
+
+
+def learn_l1(round_: Round) -> None:
+    case, learning = round_.case, round_.case.settings.learning
+    names = [name for name, each in FEATURES.items() if learning.outcome_features or not each.outcome]
+    l1 = fit_l1(round_.taught, round_.bias, names, learning.threads)
+    case = replace(
+        case, model=with_l1(case.model, l1, round_.taught, round_.bias), trainer=l1, retrieval=None
+    )
+    round_.offer("l1", case, case.comparison)
+
+
+def learn(round_: Round, learners: Collection[Learner]) -> None:
+    """The learners that read only logged features."""
+    if "fusion" in learners:
+        learn_fusion(round_)
+    if "l1" in learners:
+        learn_l1(round_)

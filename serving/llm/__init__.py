@@ -1,0 +1,1 @@
+"""The optional LLM, which describes and grades job titles."""

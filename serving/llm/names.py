@@ -1,0 +1,66 @@
+"""Keeps people's names from the LLM's endpoint.
+
+A title that holds a word of its owner's name is never sent. From a query, the words are taken that name
+somebody in the pool, unless the pool also uses them in titles, as it may "cook" or "baker".
+"""
+
+import hashlib
+from collections.abc import Iterable
+
+from opensearchpy import AsyncOpenSearch
+
+from talentloop.infra.opensearch import client as opensearch
+from talentloop.infra.opensearch.client import Json
+from talentloop.schemas.candidate import Candidate
+from talentloop.serving.language.names import names_in
+from talentloop.serving.llm.prompts import TITLE_CHARACTERS, TITLE_WORDS
+from talentloop.serving.text.words import words
+
+MAPPING = {field: {"type": "keyword", "doc_values": False} for field in ("name_keys", "title_keys")}
+HEADER_CHARACTERS = 500
+_PARTICLES = {"and", "da", "de", "del", "der", "di", "dos", "la", "of", "sr", "jr", "the", "van", "von"}
+
+
+def names_owner(title: str, person: Candidate) -> bool:
+    return not _name_words(person).isdisjoint(words(title))
+
+
+def fields(title: str, person: Candidate) -> Json:
+    """Hashed, and never scored: the index is only asked whether a word is among them."""
+    own = _name_words(person)
+    return {"name_keys": _keys(own), "title_keys": _keys(set(words(title)) - own)}
+
+
+async def without_names(client: AsyncOpenSearch, index: str, text: str, unread: Json) -> str | None:
+    """The start of a query, less names. None while anyone matches `unread`: theirs are not known yet."""
+    typed = text[: 2 * TITLE_CHARACTERS].split()[:TITLE_WORDS]
+    keys = {part: _keys(words(part)) for part in typed}
+    every = [key for some in keys.values() for key in some]
+    filters = {f"{field}:{key}": {"term": {field: key}} for field in MAPPING for key in every}
+    body = {
+        "size": 0,
+        "query": {
+            "bool": {"should": [unread, {"terms": {"name_keys": every}}, {"terms": {"title_keys": every}}]}
+        },
+        "aggs": {"found": {"filters": {"filters": filters | {"unread": unread}}}},
+    }
+    buckets = opensearch.whole(await client.search(index=index, body=body))["aggregations"]["found"][
+        "buckets"
+    ]
+    found = {name for name, bucket in buckets.items() if bucket["doc_count"]}
+    if "unread" in found:
+        return None
+    names = {key for key in every if f"name_keys:{key}" in found and f"title_keys:{key}" not in found}
+    return " ".join(part for part in typed if names.isdisjoint(keys[part]))
+
+
+def _name_words(person: Candidate) -> set[str]:
+    """Less initials, numbers and particles, which name nobody."""
+    stated = names_in(person.name, (person.summary or "")[:HEADER_CHARACTERS], person.title)
+    return {
+        word for word in words(" ".join([person.name or "", *stated])) if len(word) > 1 and word.isalpha()
+    } - _PARTICLES
+
+
+def _keys(listed: Iterable[str]) -> list[str]:
+    return [hashlib.blake2s(word.encode(), digest_size=6).hexdigest() for word in listed]

@@ -1,0 +1,1 @@
+"""Model versions: loading one, caching it on disk, and following the champion."""

@@ -1,0 +1,1 @@
+"""From a profile to what a search index holds of it."""

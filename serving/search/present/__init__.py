@@ -1,0 +1,1 @@
+"""Presentation: pages, evidence, facets, cursors and the decision log."""

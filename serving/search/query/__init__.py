@@ -1,0 +1,1 @@
+"""Understanding: from what was asked to what is wanted."""

@@ -1,0 +1,247 @@
+"""L1's features, each declared once, over whole columns. Unknown is NaN, never zero.
+
+Serving logs these values and training reads the log, so a name must keep its meaning: give a changed feature a
+new name. No feature reads a name, a contact detail or a protected attribute.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal, get_args
+
+import numpy as np
+from numpy.typing import NDArray
+
+from talentloop.schemas.search import Seniority
+from talentloop.serving.profiles.cards import Cards, Column
+from talentloop.serving.search.query.intent import Intent
+from talentloop.serving.text.encoder import Vectors, known, title_scores
+
+EARTH_RADIUS_KM = 6371.0
+
+
+@dataclass(frozen=True)
+class Past:
+    """What recruiters had done before this search, on jobs like this one."""
+
+    contacts: Column
+    replies: Column
+    hired: Vectors
+    hired_weights: Column
+
+
+@dataclass(frozen=True)
+class Pool:
+    """The people to rank and what is known of them, as of `day`."""
+
+    cards: Cards
+    retrieval: dict[str, Column]
+    day: float
+    past: Past | None
+
+    def unknown(self) -> Column:
+        return np.full(len(self.cards), np.nan, np.float32)
+
+
+Compute = Callable[[Intent, Pool], NDArray[Any]]
+
+
+@dataclass(frozen=True)
+class Feature:
+    name: str
+    compute: Compute
+    monotone: Literal[-1, 0, 1]
+    """The only direction in which a trained model may let the feature move a score."""
+    prior: float
+    """Its weight in the cold start, which is a weighted sum."""
+    missing: float
+    """What the cold start reads in place of NaN."""
+    outcome: bool
+    """Whether it comes from past recruiters' choices, and so can carry their prejudice."""
+
+
+FEATURES: dict[str, Feature] = {}
+
+
+def feature(
+    monotone: Literal[-1, 0, 1] = 0, prior: float = 0, missing: float = 0, outcome: bool = False
+) -> Callable[[Compute], Compute]:
+    def declare(compute: Compute) -> Compute:
+        FEATURES[compute.__name__] = Feature(compute.__name__, compute, monotone, prior, missing, outcome)
+        return compute
+
+    return declare
+
+
+def feature_columns(intent: Intent, pool: Pool) -> dict[str, Column]:
+    return {name: np.asarray(each.compute(intent, pool), np.float32) for name, each in FEATURES.items()}
+
+
+@feature(monotone=+1, prior=2.0)
+def bm25(intent: Intent, pool: Pool) -> Column:
+    """BM25 as a share of the query's best."""
+    return pool.retrieval["bm25"]
+
+
+@feature(monotone=+1, prior=6.0)
+def topic_bm25(intent: Intent, pool: Pool) -> Column:
+    """BM25 again, where a search names no role. For a tool or an industry, having the word says more than a title."""
+    return pool.unknown() if intent.preferences.title else bm25(intent, pool)
+
+
+@feature(monotone=-1)
+def bm25_rank(intent: Intent, pool: Pool) -> Column:
+    return pool.retrieval["bm25_rank"]
+
+
+@feature(monotone=+1, prior=3.0)
+def cosine(intent: Intent, pool: Pool) -> Column:
+    """Between the query's vector and the profile's."""
+    return pool.retrieval["cosine"]
+
+
+@feature(monotone=-1)
+def vector_rank(intent: Intent, pool: Pool) -> Column:
+    return pool.retrieval["vector_rank"]
+
+
+@feature(monotone=+1, prior=1.0)
+def title_match(intent: Intent, pool: Pool) -> NDArray[Any]:
+    """The score of `talentloop titles match`, between the wanted title and the current one."""
+    return known(title_scores(intent.title_vector, pool.cards.title_vectors))
+
+
+@feature(monotone=+1, prior=1.0)
+def description_match(intent: Intent, pool: Pool) -> Column:
+    """Between an LLM's descriptions of the wanted title and the current one. Unknown without an LLM."""
+    return pool.retrieval["description_match"]
+
+
+@feature()
+def seniority(intent: Intent, pool: Pool) -> Column:
+    """The level of the current title, from intern at 0."""
+    return pool.cards.fact("seniority")
+
+
+@feature()
+def seniority_gap(intent: Intent, pool: Pool) -> NDArray[Any]:
+    """Levels above the wanted one."""
+    wanted = intent.preferences.seniority
+    return seniority(intent, pool) - get_args(Seniority).index(wanted) if wanted else pool.unknown()
+
+
+@feature(monotone=+1, prior=0.3, missing=0.5)
+def seniority_match(intent: Intent, pool: Pool) -> NDArray[Any]:
+    """1 at the wanted level, halved by each level away."""
+    return np.asarray(0.5 ** np.abs(seniority_gap(intent, pool)))
+
+
+@feature()
+def years(intent: Intent, pool: Pool) -> NDArray[Any]:
+    """Years of experience. Unconstrained, since recruiters often like a middle value best."""
+    since = np.nan_to_num(pool.day - pool.cards.fact("years_as_of")) / 365.25
+    return np.asarray(pool.cards.fact("years") + since).round(1)
+
+
+@feature()
+def years_gap(intent: Intent, pool: Pool) -> NDArray[Any]:
+    """Years beyond those that the job asks for."""
+    wanted = intent.preferences.years
+    return pool.unknown() if wanted is None else years(intent, pool) - wanted
+
+
+@feature()
+def years_wanted(intent: Intent, pool: Pool) -> NDArray[Any]:
+    """The same for everyone in a search: it lets trees treat junior and senior jobs apart."""
+    return np.full(len(pool.cards), intent.preferences.years, np.float32)
+
+
+@feature(monotone=+1, prior=0.4, missing=0.7)
+def years_fit(intent: Intent, pool: Pool) -> NDArray[Any]:
+    """The share that the person has of the years asked for, up to 1."""
+    wanted = intent.preferences.years
+    return np.minimum(years(intent, pool) / wanted, 1) if wanted else pool.unknown()
+
+
+@feature(monotone=+1, prior=0.15, missing=0.3)
+def recency(intent: Intent, pool: Pool) -> NDArray[Any]:
+    """1 for someone active today, a half after six months, a third after a year."""
+    idle_days = np.maximum(np.floor(pool.day) - np.floor(pool.cards.fact("active_day")), 0)
+    return np.asarray(1 / (1 + idle_days / 182))
+
+
+@feature(monotone=+1, prior=0.6)
+def skill_coverage(intent: Intent, pool: Pool) -> NDArray[Any]:
+    """The share of the wanted skills that the person has."""
+    wanted = intent.preferences.skills
+    return np.mean([pool.cards.have(skill) for skill in wanted], axis=0) if wanted else pool.unknown()
+
+
+@feature()
+def skill_count(intent: Intent, pool: Pool) -> Column:
+    return pool.cards.fact("skill_count")
+
+
+@feature()
+def job_count(intent: Intent, pool: Pool) -> Column:
+    return pool.cards.fact("jobs")
+
+
+@feature()
+def tenure(intent: Intent, pool: Pool) -> NDArray[Any]:
+    """Years for each job held."""
+    return years(intent, pool) / job_count(intent, pool)
+
+
+@feature()
+def text_length(intent: Intent, pool: Pool) -> NDArray[Any]:
+    """The logarithm of the profile's length, in steps too coarse to tell one name from another."""
+    return np.round(np.log2(1 + pool.cards.fact("characters")))
+
+
+@feature()
+def remote(intent: Intent, pool: Pool) -> Column:
+    """1 for someone open to remote work."""
+    return pool.cards.fact("remote")
+
+
+@feature(monotone=-1, prior=-0.03, missing=4)
+def distance(intent: Intent, pool: Pool) -> NDArray[Any]:
+    """The logarithm of the kilometres from the place in the filters."""
+    if intent.point is None:
+        return pool.unknown()
+    lat, lon = np.radians([pool.cards.fact("lat"), pool.cards.fact("lon")], dtype=np.float64)
+    to_lat, to_lon = np.radians(intent.point)
+    half_chord = (
+        np.sin((lat - to_lat) / 2) ** 2 + np.cos(lat) * np.cos(to_lat) * np.sin((lon - to_lon) / 2) ** 2
+    )
+    return np.asarray(np.log1p(2 * EARTH_RADIUS_KM * np.arcsin(np.sqrt(np.minimum(half_chord, 1)))).round(2))
+
+
+@feature(monotone=+1, prior=1.5)
+def shortlist_likeness(intent: Intent, pool: Pool) -> NDArray[Any]:
+    """The mean cosine to the people shortlisted for this job so far."""
+    if not intent.liked_ids:
+        return pool.unknown()
+    # Nobody is compared with themselves: a model would learn to rank by the answer.
+    others = np.array(pool.cards.ids)[:, None] != np.array(intent.liked_ids)
+    compared = others.sum(axis=1)
+    likeness = (pool.cards.profile_vectors @ intent.liked.T * others).sum(axis=1) / np.maximum(compared, 1)
+    return np.asarray(np.where(compared > 0, likeness, likeness.max(initial=0)))
+
+
+@feature(monotone=+1, prior=0.3, missing=0.3, outcome=True)
+def response_rate(intent: Intent, pool: Pool) -> NDArray[Any]:
+    """Replies for each contact about similar jobs, smoothed as if three more contacts had a 30% rate."""
+    if pool.past is None:
+        return pool.unknown()
+    contacts, replies = pool.past.contacts, pool.past.replies
+    return np.where(contacts > 0, (replies + 0.9) / (contacts + 3), np.nan)
+
+
+@feature(monotone=+1, outcome=True)
+def hire_likeness(intent: Intent, pool: Pool) -> NDArray[Any]:
+    """The cosine to people hired for similar jobs, weighted by that similarity and shrunk by one hire."""
+    if pool.past is None or not len(pool.past.hired):
+        return pool.unknown()
+    weights = pool.past.hired_weights
+    return np.asarray(pool.cards.profile_vectors @ (weights @ pool.past.hired) / (weights.sum() + 1))

@@ -1,0 +1,1 @@
+"""Retrieval: the people who pass the hard filters and are worth ranking."""

@@ -1,0 +1,153 @@
+"""Has the LLM describe people's titles after they are searchable, and indexes them again.
+
+The work is read from the search indexes and not from Kafka. So indexing never waits for the LLM, nothing is
+lost in an outage, and a pool that was loaded before the LLM was set, or under another model, catches up.
+"""
+
+import asyncio
+import hashlib
+import logging
+import time
+from collections.abc import AsyncIterator, Iterable
+from contextlib import aclosing
+from datetime import UTC, datetime
+
+from opensearchpy import AsyncOpenSearch
+from redis.asyncio import Redis
+
+from talentloop.infra.opensearch import search_index
+from talentloop.infra.opensearch.client import Json
+from talentloop.infra.opensearch.search_index import SearchIndex
+from talentloop.infra.redis import client as redis_
+from talentloop.infra.settings import Settings
+from talentloop.infra.stores.profiles import Profiles, StoredProfile
+from talentloop.schemas.errors import Unavailable
+from talentloop.serving.language.profile import read
+from talentloop.serving.llm.enrichment import UNREAD, Enrichment, undescribed
+from talentloop.serving.llm.names import names_owner
+from talentloop.serving.llm.prompts import TITLE_CHARACTERS, about_title
+from talentloop.serving.llm.titles import edition
+from talentloop.streams.indexing.writer import Indexer
+
+log = logging.getLogger(__name__)
+PAGE = 200
+PAUSE_S = 1.0
+LONGEST_PAUSE_S = 30.0
+LONGEST_RETRY_S = 3600
+
+
+async def run(client: AsyncOpenSearch, settings: Settings) -> None:
+    """Returns at once without an LLM. Otherwise runs until it is cancelled."""
+    if not settings.llm.url:
+        return
+    async with (
+        redis_.connect(settings, timeout=5) as redis,
+        aclosing(Enricher(client, redis, settings)) as enricher,
+    ):
+        while True:
+            started = time.monotonic()
+            try:
+                indexed = await enricher.sweep()
+                # Titles that keep failing must not keep the cluster busy with looking at them.
+                pause = PAUSE_S if indexed else 10 * (time.monotonic() - started)
+            except Unavailable as error:
+                log.warning("Describing titles has to wait: %s", error)
+                pause = 5 * PAUSE_S
+            except Exception:
+                log.exception("Describing titles failed, and will be tried again")
+                pause = LONGEST_PAUSE_S
+            await asyncio.sleep(min(max(pause, PAUSE_S), LONGEST_PAUSE_S))
+
+
+class Enricher:
+    def __init__(self, client: AsyncOpenSearch, redis: Redis, settings: Settings) -> None:
+        self._client = client
+        self._settings = settings
+        self._claims = Claims(redis, settings)
+        self._profiles = Profiles(client, settings)
+        self._indexer = Indexer(client, settings)
+        self._llm = Enrichment(client, settings).llm
+
+    async def aclose(self) -> None:
+        await self._llm.aclose()
+
+    async def sweep(self) -> int:
+        """Go once through everyone who lacks a description, and count those indexed again."""
+        indexed = 0
+        # First and without the LLM: no query is sent to it until every name in the pool is known.
+        async for profiles in self._matching(UNREAD):
+            await self._indexer.apply(profiles)
+            indexed += len(profiles)
+        async for profiles in self._matching(undescribed(self._settings)):
+            if self._llm.resting:
+                break
+            indexed += await self._describe(profiles)
+        return indexed
+
+    async def _describe(self, profiles: list[StoredProfile]) -> int:
+        waiting = await asyncio.to_thread(lambda: [(one, _title_to_send(one)) for one in profiles])
+        titles = {title for _, title in waiting}
+        claimed = await self._claims.take(titles - (await self._llm.cached(titles)).keys())
+        asking = asyncio.create_task(self._llm.describe(claimed))
+        known: Iterable[str] = ()
+        try:
+            finished = False
+            while not finished:  # one slow title holds up no other
+                finished = bool((await asyncio.wait([asking], timeout=PAUSE_S))[0])
+                known = (await self._llm.cached(titles)).keys()
+                # The store's version goes with each, so a later update or an erasure stands.
+                if ready := [one for one, title in waiting if title in known]:
+                    await self._indexer.apply(ready)
+                waiting = [(one, title) for one, title in waiting if title not in known]
+            if failed := set(claimed) - asking.result().keys():
+                log.warning("%d titles will be described later: %s", len(failed), self._llm.problem)
+        finally:
+            asking.cancel()
+            await self._claims.postpone([title for title in claimed if title not in known])
+        return len(profiles) - len(waiting)
+
+    async def _matching(self, query: Json) -> AsyncIterator[list[StoredProfile]]:
+        for encoder in await search_index.built(self._client, self._settings):
+            index = SearchIndex(self._client, self._settings, encoder).name
+            body = {"query": query, "size": PAGE, "sort": ["id"], "stored_fields": "_none_"}
+            while hits := (await self._client.search(index=index, body=body))["hits"]["hits"]:
+                yield list((await self._profiles.get(hit["sort"][0] for hit in hits)).values())
+                body["search_after"] = hits[-1]["sort"]
+
+
+class Claims:
+    """Titles being asked about, so that no other process pays for them too, and when to retry a failure."""
+
+    def __init__(self, redis: Redis, settings: Settings) -> None:
+        self._redis = redis
+        self._prefix = f"{settings.namespace}:describing:{edition(settings.llm)}:"
+        self._held_s = int(settings.llm.timeout_s * settings.llm.attempts) + 1
+
+    async def take(self, titles: Iterable[str]) -> list[str]:
+        listed = list(titles)
+        with redis_.reaching():
+            batch = self._redis.pipeline(transaction=False)
+            for title in listed:
+                batch.set(self._key(title), 1, nx=True, ex=self._held_s)
+            return [title for title, taken in zip(listed, await batch.execute(), strict=True) if taken]
+
+    async def postpone(self, titles: list[str]) -> None:
+        """Each failure doubles the wait."""
+        with redis_.reaching():
+            batch = self._redis.pipeline(transaction=False)
+            for title in titles:
+                batch.incr(count := f"{self._key(title)}:failures")
+                batch.expire(count, 2 * LONGEST_RETRY_S)
+            for title, failures in zip(titles, (await batch.execute())[::2], strict=True):
+                batch.set(self._key(title), 1, ex=min(2 ** min(failures, 20), LONGEST_RETRY_S))
+            await batch.execute()
+
+    def _key(self, title: str) -> str:
+        return self._prefix + hashlib.sha256(about_title(title).encode()).hexdigest()[:24]
+
+
+def _title_to_send(profile: StoredProfile) -> str:
+    if not profile.candidate:
+        return ""
+    title = read(profile.candidate, datetime.now(UTC).date()).title[:TITLE_CHARACTERS]
+    return "" if names_owner(title, profile.candidate) else title

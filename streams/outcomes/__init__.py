@@ -1,0 +1,1 @@
+"""Keeps the outcome counts in Redis in step with the feedback store."""

@@ -1,0 +1,1 @@
+"""What runs every agent: Faust, the runner and the watchdog."""

@@ -1,0 +1,52 @@
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from talentloop.serving.profiles.cards import Cards, Facts, Words, pack
+from talentloop.serving.search.rank.ranking import ranks
+from talentloop.serving.text.encoder import unit
+
+FACTS = Facts(*[None] * len(Facts._fields))._replace(years=6.5)
+ids = st.text(min_size=1, max_size=30).filter(lambda text: text == text.strip())
+names = st.text(st.characters(exclude_characters="\x1e\x1f", exclude_categories=["Cs"]), max_size=30)
+words = st.builds(Words, names, st.lists(names, max_size=2), st.lists(names.filter(bool), max_size=5))
+
+
+def unpacked(people):
+    vectors = unit(np.random.default_rng(0).normal(size=(len(people), 64)).astype(np.float32))
+    packed = pack([(key, n + 1, FACTS, held) for n, (key, held) in enumerate(people)], vectors, -vectors)
+    assert not any(card.endswith("=") for card in packed), "OpenSearch would strip the padding"
+    return Cards.unpack(packed, 64), vectors
+
+
+@given(st.lists(st.tuples(ids, words), min_size=1, max_size=5))
+def test_a_card_gives_back_what_was_packed(people):
+    cards, vectors = unpacked(people)
+    assert list(zip(cards.ids, map(cards.words, range(len(cards))), strict=True)) == people
+    assert cards.refs.tolist() == list(range(1, len(people) + 1))
+    assert cards.fact("years")[0] == 6.5
+    assert np.isnan(cards.fact("lat")[0])
+    assert (cards.title_vectors * vectors).sum(axis=1).min() > 0.999
+
+
+def test_a_skill_is_matched_whole_and_only_among_skills():
+    cards, _ = unpacked(
+        [
+            ("a", Words("", [], ["JavaScript"])),
+            ("b", Words("", [], ["SQL", "Java"])),
+            ("c", Words("Java", [], [])),
+        ]
+    )
+    assert cards.have("java").tolist() == [False, True, False]
+
+
+def test_ties_are_ordered_the_same_however_the_rows_lie():
+    cards, _ = unpacked([(f"c{n}", Words("", [], [])) for n in range(9)])
+    shuffled = cards.take(np.random.default_rng(1).permutation(9))
+    assert (
+        cards.take(cards.best_first(np.zeros(9))).ids == shuffled.take(shuffled.best_first(np.zeros(9))).ids
+    )
+
+
+def test_equal_scores_share_a_rank_and_the_unseen_have_none():
+    np.testing.assert_array_equal(ranks(np.array([2, np.nan, 5, 2, 1])), [2, np.nan, 1, 2, 4])

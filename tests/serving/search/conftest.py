@@ -1,0 +1,65 @@
+"""The engine in this process, on the real services, with events handed straight to the agents."""
+
+import asyncio
+import itertools
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from talentloop.infra.kafka import admin as kafka
+from talentloop.infra.opensearch import search_index
+from talentloop.schemas.decision import Decision
+from talentloop.schemas.events import EVENT
+from talentloop.schemas.search import Search
+from talentloop.serving.search.engine import Engine
+from talentloop.streams.agents import Agents
+from talentloop.streams.indexing.writer import Indexer
+from talentloop.streams.outcomes.projector import Tally
+
+
+class Desk:
+    def __init__(self, engine):
+        self.engine, self.settings = engine, engine.settings
+        self.indexer = Indexer(engine.client, self.settings)
+        self.tally = Tally(engine.stores, engine.redis, self.settings)
+        self._handlers = Agents(engine.stores, self.indexer, self.tally, self.settings).by_topic()
+        self._numbers = itertools.count()
+        self._start = datetime.now(UTC) - timedelta(hours=1)
+
+    async def send(self, kind, *bodies):
+        events = [
+            EVENT.validate_python(
+                {"type": kind, "id": f"e{n}", "at": self._start + timedelta(milliseconds=n), **body}
+            )
+            for body, n in zip(bodies, self._numbers, strict=False)
+        ]
+        await self._handlers[self.settings.topics.for_event(events[0])]([(event, None) for event in events])
+        await search_index.refresh(self.engine.client, self.settings)
+
+    async def add(self, *people):
+        await self.send("candidate.upserted", *({"candidate": person} for person in people))
+
+    async def search(self, text=None, **fields):
+        return await self.engine.search(Search.model_validate({"text": text, "explore": False, **fields}))
+
+    async def ids(self, text=None, **fields):
+        return [result.candidate_id for result in (await self.search(text, **fields)).results]
+
+    async def decisions(self):
+        def read():
+            unread = kafka.unread(self.settings, "nobody", [self.settings.topics.decisions])
+            return [
+                Decision.model_validate_json(record.value) for record in kafka.read(self.settings, unread)
+            ]
+
+        return sorted(await asyncio.to_thread(read), key=lambda page: page.at)
+
+
+@pytest.fixture
+async def desk(settings):
+    patient = settings.funnel.model_copy(update={"l2_timeout_ms": 60_000})
+    async with Engine(settings.model_copy(update={"funnel": patient})) as engine:
+        desk = Desk(engine)
+        await desk.indexer.ensure()
+        await desk.tally.rebuild()
+        yield desk

@@ -1,0 +1,33 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from talentloop.serving.search.rank.exploration import NEAR_TIE, explore, interleave
+
+
+@given(st.lists(st.floats(0, 1, width=32), max_size=60), st.integers(0, 2**70))
+def test_exploration_moves_people_only_among_near_ties(values, seed):
+    scores = np.sort(np.array(values, np.float32))[::-1]
+    order, _ = explore(scores, seed)
+    assert sorted(order) == list(range(len(scores)))
+    assert np.abs(scores[order] - scores).max(initial=0) <= NEAR_TIE + 1e-6
+    assert (explore(scores, seed)[0] == order).all()
+
+
+def test_a_propensity_is_how_often_that_person_lands_there():
+    scores = np.float32([0.9, 0.8, 0.795, *np.linspace(0.7, 0.69, 12)])
+    orders = np.array([explore(scores, seed)[0] for seed in range(3000)])
+    order, propensities = explore(scores, 0)
+    assert (orders == order).mean(axis=0) == pytest.approx(propensities, abs=0.03)
+
+
+@given(st.permutations(range(12)), st.integers(0, 1000))
+def test_an_interleaving_is_fair_at_every_depth(challenger, seed):
+    order, picked = interleave(range(12), challenger, seed)
+    assert sorted(order) == list(range(12))
+    assert all(abs(picked[:depth].count(True) - picked[:depth].count(False)) <= 1 for depth in range(13))
+
+
+def test_equal_rankings_credit_neither_side():
+    assert interleave([2, 0, 1], [2, 0, 1], 0)[1] == [None] * 3
