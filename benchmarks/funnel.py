@@ -28,7 +28,7 @@ from talentloop.schemas.filters import Filters
 from talentloop.schemas.search import Search
 from talentloop.serving.search.engine import Engine
 from talentloop.streams.indexing.writer import Indexer
-from talentloop.streams.outcomes.projector import Tally
+from talentloop.streams.outcomes.projector import OutcomeProjector
 
 DEPTH = 20
 Judged = tuple[Search, set[str]]
@@ -84,7 +84,7 @@ async def load(engine: Engine, people: list[Candidate]) -> None:
     await indexer.ensure()
     await indexer.apply((await engine.stores.profiles.apply((event, None) for event in events)).profiles)
     await search_index.refresh(engine.client, engine.settings)
-    await Tally(engine.stores, engine.redis, engine.settings).rebuild()
+    await OutcomeProjector(engine.stores, engine.redis, engine.settings).rebuild()
 
 
 async def measure(engine: Engine, searches: list[Judged]) -> dict[str, float]:

@@ -27,7 +27,7 @@ from talentloop.retrain.learners.fitting import Learner, Round
 from talentloop.retrain.lock import sole_trainer
 from talentloop.schemas.errors import NotFound, Unavailable
 from talentloop.schemas.manifest import COLD_START, L1_FILE, MANIFEST_FILE
-from talentloop.serving.models.cache import MANIFEST_TAG, Shelf
+from talentloop.serving.models.cache import MANIFEST_TAG, ModelCache
 from talentloop.serving.models.version import Model, Refused, cold_start_graph, sha256
 
 log = logging.getLogger(__name__)
@@ -93,12 +93,12 @@ async def train(
 
 async def _champion(registry: Registry, settings: Settings) -> Model:
     """The version that workers serve, which is an earlier one if they refuse the alias's."""
-    shelf = Shelf(settings)
+    cache = ModelCache(settings)
     for version in reversed((await registry.state()).lineage[1:]):
         with suppress(Refused, NotFound):
             if version == COLD_START or not (await registry.version(version)).objection:
-                return await shelf.get(registry, version)
-    return await shelf.get(registry, COLD_START)
+                return await cache.get(registry, version)
+    return await cache.get(registry, COLD_START)
 
 
 def _catch_up(settings: Settings) -> None:

@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict
 
 from talentloop.schemas.filters import Filters
+from talentloop.schemas.scope import DEFAULT_TENANT
 from talentloop.schemas.search import Query
 
 
@@ -29,6 +30,7 @@ class Decision(BaseModel):
     model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64", hide_input_in_errors=True)
 
     format: Literal[1] = 1
+    tenant: str = DEFAULT_TENANT
     search_id: str
     offset: int
     """The position at which the page starts."""

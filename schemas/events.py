@@ -7,11 +7,12 @@ from uuid import uuid4
 from pydantic import Field, TypeAdapter, field_validator, model_validator
 
 from talentloop.schemas.base import Id, Lenient, Name, OrDefault, Text
-from talentloop.schemas.candidate import Candidate
+from talentloop.schemas.candidate import Attributes, Candidate, Location
 from talentloop.schemas.dates import Moment
 from talentloop.schemas.filters import JobFilters
+from talentloop.schemas.scope import DEFAULT_TENANT, Tenant
 
-Action = Literal["click", "contact", "reply", "shortlist", "interview", "hire", "reject"]
+Action = Literal["apply", "click", "contact", "reply", "shortlist", "interview", "hire", "reject"]
 
 
 def new_id() -> str:
@@ -23,6 +24,8 @@ class Job(Lenient):
     title: Name | None = None
     description: Text | None = None
     filters: JobFilters | None = None
+    location: Location | None = Field(None, description="A preference, which excludes nobody.")
+    attributes: Attributes | None = None
 
     @model_validator(mode="after")
     def _says_something(self) -> Self:
@@ -35,6 +38,7 @@ class Envelope(Lenient):
     id: Id = Field(description="Makes delivery idempotent.")
     at: Moment = Field(description="Orders events about one thing, whatever order they arrive in.")
     schema_version: Annotated[Literal[1], OrDefault] = 1
+    tenant: Annotated[Tenant, OrDefault] = Field(DEFAULT_TENANT, description="Over HTTP the key decides.")
 
     @field_validator("at")
     @classmethod

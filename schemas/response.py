@@ -32,13 +32,13 @@ class Evidence(BaseModel):
     spans: list[tuple[int, int]] = Field(description="Start and end of each match, in code points.")
 
 
-class Standing(BaseModel):
+class StageRank(BaseModel):
     rank: int = Field(description="Counted from 1.")
     score: float
 
 
 class Explanation(BaseModel):
-    stages: dict[str, Standing | None] = Field(
+    stages: dict[str, StageRank | None] = Field(
         description="bm25, vector, fused, l1, l2 and final; null where the stage did not see the person."
     )
     features: dict[str, float | None]

@@ -14,7 +14,7 @@ from talentloop.infra.privacy import erasures, rights
 from talentloop.infra.settings import Settings
 from talentloop.infra.stores import Stores
 from talentloop.infra.stores.decisions import people
-from talentloop.infra.stores.state.feedback import Act
+from talentloop.infra.stores.state.feedback import FeedbackRecord
 from talentloop.infra.stores.state.person import Place
 from talentloop.schemas.decision import Decision
 from talentloop.schemas.errors import InvalidInput
@@ -27,17 +27,19 @@ from talentloop.schemas.events import (
     JobEvent,
 )
 from talentloop.streams.indexing.writer import Indexer
-from talentloop.streams.outcomes.projector import Tally
+from talentloop.streams.outcomes.projector import OutcomeProjector
 from talentloop.streams.runtime.runner import Handler
 
 _Departure = CandidateErased | CandidateMerged | CandidateRestored
 
 
 class Agents:
-    def __init__(self, stores: Stores, indexer: Indexer, tally: Tally, settings: Settings) -> None:
+    def __init__(
+        self, stores: Stores, indexer: Indexer, projector: OutcomeProjector, settings: Settings
+    ) -> None:
         self._stores = stores
         self._indexer = indexer
-        self._tally = tally
+        self._projector = projector
         self._settings = settings
 
     def by_topic(self) -> dict[str, Handler]:
@@ -63,23 +65,25 @@ class Agents:
             named = {event.candidate_id for event in departures}
             group = await self._stores.profiles.with_duplicates(named)
             await self._unlink((person, None) for person in group)
-            await self._tally.now_or_later(partial(self._tally.recount, named))
+            await self._projector.now_or_later(partial(self._projector.recount, named))
 
     async def jobs(self, batch: Sequence[tuple[JobEvent, Place]]) -> None:
         jobs = await self._stores.jobs.apply(event for event, _ in batch)
-        await self._tally.now_or_later(partial(self._tally.name, jobs))
+        await self._projector.now_or_later(partial(self._projector.name, jobs))
 
     async def feedback(self, batch: Sequence[tuple[Feedback, Place]]) -> None:
-        acts = await self._stores.feedback.add(Act.of(event) for event, _ in batch)
-        await self._tally.now_or_later(partial(self._tally.add, acts))
+        acts = await self._stores.feedback.add(FeedbackRecord.of(event) for event, _ in batch)
+        await self._projector.now_or_later(partial(self._projector.add, acts))
         if erased := await self._unlink((event.candidate_id, event.at) for event, _ in batch):
             # A worker that raced their erasure may have died before it could take its count back.
-            await self._tally.now_or_later(partial(self._tally.recount, erased))
+            await self._projector.now_or_later(partial(self._projector.recount, erased))
 
     async def decisions(self, batch: Sequence[tuple[Decision, Place]]) -> None:
         pages = [page for page, _ in batch]
         await asyncio.gather(self._stores.searches.add(pages), self._stores.decisions.add(pages))
-        await self._tally.now_or_later(partial(self._tally.searched, {page.search_id for page in pages}))
+        await self._projector.now_or_later(
+            partial(self._projector.searched, {page.search_id for page in pages})
+        )
         await self._unlink((person, page.at) for page in pages for person in people(page))
 
     async def expire(self) -> None:
@@ -89,7 +93,7 @@ class Agents:
         people = {act.candidate_id async for act in stores.feedback.scan(until=cutoff)}
         for log in (stores.decisions, stores.searches):
             await log.expire(cutoff)
-        await self._tally.recount(people, since=cutoff)
+        await self._projector.recount(people, since=cutoff)
         await stores.feedback.expire(cutoff)
 
     async def _unlink(self, rows: Iterable[tuple[str, datetime | None]]) -> set[str]:

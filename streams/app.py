@@ -26,7 +26,7 @@ from talentloop.streams.agents import Agents
 from talentloop.streams.indexing import describe
 from talentloop.streams.indexing.lifecycle import IndexKeeper
 from talentloop.streams.indexing.writer import Indexer
-from talentloop.streams.outcomes.projector import Tally
+from talentloop.streams.outcomes.projector import OutcomeProjector
 from talentloop.streams.runtime.faust_app import App
 from talentloop.streams.runtime.runner import Broken, Runner
 from talentloop.streams.runtime.watchdog import watch
@@ -67,8 +67,8 @@ async def serve(settings: Settings) -> None:
         await asyncio.to_thread(kafka.ensure_topics, settings)
         await stores.ensure()
         await indexer.ensure()
-        tally = Tally(stores, cache, settings)
-        agents = Agents(stores, indexer, tally, settings)
+        projector = OutcomeProjector(stores, cache, settings)
+        agents = Agents(stores, indexer, projector, settings)
         runners = {
             name: Runner(name, handle, publisher, settings) for name, handle in agents.by_topic().items()
         }
@@ -81,7 +81,7 @@ async def serve(settings: Settings) -> None:
             settings,
             runners,
             *keepers,
-            partial(_every, 1, tally.repair),
+            partial(_every, 1, projector.repair),
             *([partial(describe.run, client, settings)] if settings.llm.url else []),
             partial(_every, EXPIRY_SECONDS, agents.expire),
             partial(_every, EXPIRY_SECONDS, partial(asyncio.to_thread, kafka.enforce_retention, settings)),

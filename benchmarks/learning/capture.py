@@ -44,7 +44,7 @@ class Found:
 
 @dataclass
 class Capture:
-    people: list[pool.Person]
+    people: list[pool.SimulatedPerson]
     vectors: np.ndarray
     past_jobs: list[Found]
     unseen_jobs: list[Found]

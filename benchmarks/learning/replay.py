@@ -13,7 +13,7 @@ import numpy as np
 
 from benchmarks.learning.capture import Capture, Found
 from talentloop.infra.stores.state.departures import Departures
-from talentloop.infra.stores.state.feedback import Act
+from talentloop.infra.stores.state.feedback import FeedbackRecord
 from talentloop.retrain.data.dataset import Dataset
 from talentloop.retrain.data.labels import Served, label
 from talentloop.retrain.simulation.desk import SEARCHES_A_DAY
@@ -48,7 +48,7 @@ class Replay:
         self.capture, self.recruiters = capture, recruiters
         self.searches = 0
         self.pages: list[Decision] = []
-        self.acts: list[Act] = []
+        self.acts: list[FeedbackRecord] = []
         self._random = np.random.default_rng(seed)
         self._jobs = self._random.permutation(len(capture.past_jobs))
         self._titles = np.stack([found.title_vector for found in capture.past_jobs])
@@ -135,12 +135,12 @@ class Replay:
             self.recruiters.liking(found.opening), page, self._random
         ):
             named = (job_id, None) if days else (None, str(number))
-            act = Act(
+            act = FeedbackRecord(
                 ids[place], *named, action, at + timedelta(days, seconds=1), id=f"{number} {place} {action}"
             )
             self._due[number + int(days * SEARCHES_A_DAY)].append((job, int(page[place]), act))
 
-    def _note(self, job: int, row: int, act: Act) -> None:
+    def _note(self, job: int, row: int, act: FeedbackRecord) -> None:
         self.acts.append(act)
         if act.action in self._done:
             self._done[act.action][job, row] = True

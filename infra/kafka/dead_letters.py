@@ -38,7 +38,7 @@ class DeadLetters:
         letters: list[DeadLetter] = []
         total = 0
         async for page in self.pages():
-            replayed = await self._stores.notes.among(_REPLAYED + letter.id for letter in page)
+            replayed = await self._stores.markers.among(_REPLAYED + letter.id for letter in page)
             pending = [letter for letter in page if _REPLAYED + letter.id not in replayed]
             letters = sorted(letters + pending, key=lambda letter: letter.at)[-limit:]
             total += len(pending)
@@ -69,7 +69,7 @@ class DeadLetters:
         result = Replay([], {})
         async with Publisher(self._settings) as publisher:
             async for page in self.pages():
-                replayed = await self._stores.notes.among(_REPLAYED + letter.id for letter in page)
+                replayed = await self._stores.markers.among(_REPLAYED + letter.id for letter in page)
                 records = {}
                 for letter in page:
                     if _REPLAYED + letter.id not in replayed if ids is None else letter.id in ids:
@@ -78,7 +78,7 @@ class DeadLetters:
                         except InvalidInput as error:
                             result.left[letter.id] = str(error)
                 await publisher.publish(records.values())
-                await self._stores.notes.set({_REPLAYED + key: "" for key in records})
+                await self._stores.markers.set({_REPLAYED + key: "" for key in records})
                 result.sent.extend(records)
         if unknown := sorted(set(ids or ()) - {*result.sent, *result.left}):
             raise NotFound(

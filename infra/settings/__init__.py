@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 from platformdirs import PlatformDirs
 from pydantic import Field, ValidationError
 
+from talentloop.infra.settings.api import ApiSettings
 from talentloop.infra.settings.imports import GreenhouseSettings
 from talentloop.infra.settings.learning import LearningSettings
 from talentloop.infra.settings.local import LocalSettings
@@ -23,10 +24,11 @@ from talentloop.infra.settings.services import (
     OpenSearchSettings,
     RedisSettings,
 )
-from talentloop.infra.settings.serving import ApiSettings, FunnelSettings, SearchSettings
+from talentloop.infra.settings.serving import FunnelSettings, SearchSettings
 from talentloop.infra.settings.streams import RetentionSettings, StreamsSettings
 from talentloop.infra.settings.text import LlmSettings, TextSettings
 from talentloop.schemas.errors import InvalidInput, Unavailable, reasons
+from talentloop.schemas.scope import DEFAULT_TENANT, Tenant
 from talentloop.schemas.topics import Topics
 
 PREFIX = "TALENTLOOP_"
@@ -45,8 +47,9 @@ class Settings(Section):
     namespace: str = Field(
         "talentloop",
         pattern=r"^[a-z][a-z0-9_]{0,59}$",
-        description="Prefixes topics, indexes, keys and the model's name. One serves one customer.",
+        description="Prefixes topics, indexes, keys and the model's name.",
     )
+    tenant: Tenant = Field(DEFAULT_TENANT, description="The customer that a command or a client acts for.")
     kafka: KafkaSettings = KafkaSettings()
     opensearch: OpenSearchSettings = OpenSearchSettings()
     redis: RedisSettings = RedisSettings()
@@ -61,6 +64,9 @@ class Settings(Section):
     retention: RetentionSettings = RetentionSettings()
     greenhouse: GreenhouseSettings = GreenhouseSettings()
     learning: LearningSettings = LearningSettings()
+
+    def for_tenant(self, tenant: str) -> "Settings":
+        return self if tenant == self.tenant else self.model_copy(update={"tenant": tenant})
 
     @property
     def topics(self) -> Topics:

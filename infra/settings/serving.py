@@ -1,8 +1,8 @@
-"""The funnel and the HTTP API."""
+"""The funnel, and who may search by what."""
 
 from pydantic import Field
 
-from talentloop.infra.settings.section import Section
+from talentloop.infra.settings.section import Names, Section
 
 
 class FunnelSettings(Section):
@@ -22,12 +22,7 @@ class FunnelSettings(Section):
 class SearchSettings(Section):
     metrics_host: str = Field("127.0.0.1", description="Where a search worker serves Prometheus metrics.")
     metrics_port: int | None = Field(None, ge=1, le=65535, description="Without it, none are served.")
-
-
-class ApiSettings(Section):
-    host: str = Field("127.0.0.1", description="The address to listen on.")
-    port: int = Field(
-        8000, ge=0, le=65535, description="A local deployment picks a free one unless it is set."
+    open_attributes: Names = Field(
+        ("tags", "greenhouse_tags"),
+        description="The attributes that a `search` key may see, filter and count by.",
     )
-    url: str | None = Field(None, description="The API's address, as `status` reports it.")
-    requests_per_second: float = Field(1000, gt=0, description="For each key, in each API process.")

@@ -3,6 +3,7 @@
 import hashlib
 import secrets
 import time
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Literal
 
@@ -14,6 +15,7 @@ from talentloop.infra.opensearch import client as opensearch
 from talentloop.infra.privacy import erasures
 from talentloop.infra.settings import Settings
 from talentloop.schemas.errors import NotFound, Unavailable
+from talentloop.schemas.scope import DEFAULT_TENANT
 
 Role = Literal["ingest", "search", "admin"]
 RECHECK_SECONDS = 1
@@ -25,6 +27,8 @@ class Key(BaseModel):
     id: str
     name: str
     role: Role
+    tenant: str = DEFAULT_TENANT
+    groups: list[str] = []
     created: datetime
     revoked: datetime | None = None
 
@@ -40,10 +44,17 @@ class Keys:
         body = {"settings": {"auto_expand_replicas": "0-1"}, "mappings": {"enabled": False}}
         await opensearch.ensure_index(self._client, self._index, body)
 
-    async def create(self, name: str, role: Role) -> str:
+    async def create(self, name: str, role: Role, groups: Sequence[str] = ()) -> str:
         """Returns the secret, whose second part is the key's id."""
         await self.ensure()
-        key = Key(id=secrets.token_hex(4), name=name, role=role, created=datetime.now(UTC))
+        key = Key(
+            id=secrets.token_hex(4),
+            name=name,
+            role=role,
+            tenant=self._settings.tenant,
+            groups=list(groups),
+            created=datetime.now(UTC),
+        )
         secret = f"tl_{key.id}_{secrets.token_hex(24)}"
         await self._put(_hash(secret), key)
         return secret

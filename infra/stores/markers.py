@@ -6,7 +6,7 @@ from talentloop.infra.opensearch import client as opensearch
 from talentloop.infra.stores.store import Store
 
 
-class Notes(Store):
+class Markers(Store):
     name = "notes"
 
     async def among(self, keys: Iterable[str]) -> dict[str, str]:

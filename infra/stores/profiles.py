@@ -11,7 +11,7 @@ import orjson
 from talentloop.infra.opensearch import client as opensearch
 from talentloop.infra.opensearch.client import Json
 from talentloop.infra.stores.state.departures import Departure, Departures
-from talentloop.infra.stores.state.person import FOREVER, Person, Place, Source
+from talentloop.infra.stores.state.person import FOREVER, PersonState, Place, Source
 from talentloop.infra.stores.store import KEYWORD, Store, moment
 from talentloop.schemas.candidate import Candidate
 from talentloop.schemas.events import CandidateEvent, key_of
@@ -64,10 +64,10 @@ class Profiles(Store):
         by_person = defaultdict(list)
         for placed in events:
             by_person[key_of(placed[0])].append(placed)
-        folded: dict[str, tuple[Person, Json]] = {}
+        folded: dict[str, tuple[PersonState, Json]] = {}
 
         def change(key: str, old: Json | None) -> Json:
-            person = _person(key, old) if old else Person(key)
+            person = _person(key, old) if old else PersonState(key)
             erased = person.erased
             for event, place in by_person[key]:
                 person.apply(event, place)
@@ -114,7 +114,7 @@ class Profiles(Store):
         return {target for doc in found.values() for target in doc["_source"].get("targets", ())}
 
 
-def _document(person: Person, ref: int) -> Json:
+def _document(person: PersonState, ref: int) -> Json:
     candidate = person.candidate
     times = [
         person.erased,
@@ -145,11 +145,11 @@ def _candidate(document: Json) -> Candidate | None:
     return Candidate.model_validate_json(document["candidate"]) if document["live"] else None
 
 
-def _person(key: str, document: Json) -> Person:
+def _person(key: str, document: Json) -> PersonState:
     sources, erased, merged, restores = orjson.loads(document["history"])
     by_field = {name: Source(tuple(at), place and tuple(place), kept) for name, at, place, kept in sources}
     targets = document.get("targets", [])
-    return Person(key, _candidate(document), by_field, erased, tuple(merged), restores, targets)
+    return PersonState(key, _candidate(document), by_field, erased, tuple(merged), restores, targets)
 
 
 def _stored(key: str, version: int, document: Json, candidate: Candidate | None) -> StoredProfile:

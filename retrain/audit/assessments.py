@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from talentloop.infra.stores.state.departures import Departures
-from talentloop.infra.stores.state.feedback import Act
+from talentloop.infra.stores.state.feedback import FeedbackRecord
 from talentloop.schemas.decision import Decision
 from talentloop.serving.search.present.decision_log import TOP_ROWS
 
@@ -53,7 +53,7 @@ class Assessments:
             score, shown = job.certain.get(people[row], (0.0, False))
             job.certain[people[row]] = (max(score, page.scores[row]), shown or row < page.shown)
 
-    def finished(self, standing: Iterable[Act]) -> list[Assessment]:
+    def finished(self, standing: Iterable[FeedbackRecord]) -> list[Assessment]:
         advanced = {
             (_context(act.job_id, act.search_id), act.candidate_id)
             for act in standing

@@ -12,10 +12,10 @@ from talentloop.infra.opensearch import search_index
 from talentloop.infra.opensearch.search_index import SearchIndex
 from talentloop.infra.settings import Settings
 from talentloop.infra.stores import Stores
-from talentloop.infra.stores.state.feedback import standing
+from talentloop.infra.stores.state.feedback import effective
 from talentloop.retrain.audit import rates
 from talentloop.retrain.audit.assessments import Assessment, Assessments
-from talentloop.retrain.audit.rates import DIMENSIONS, SMALL_SHARE, Floats, Person
+from talentloop.retrain.audit.rates import DIMENSIONS, SMALL_SHARE, Demographics, Floats
 from talentloop.schemas.decision import Decision
 from talentloop.schemas.errors import NotFound
 from talentloop.serving.search.retrieve import clauses
@@ -86,7 +86,7 @@ def _hard(page: Decision) -> list[clauses.Clause]:
 async def bias_report(
     stores: Stores,
     settings: Settings,
-    people: Mapping[str, Person],
+    people: Mapping[str, Demographics],
     *,
     since: datetime | None = None,
     until: datetime | None = None,
@@ -113,7 +113,7 @@ async def bias_report(
         raise NotFound(
             "The decision log has no search for that period and job, so there is nothing to audit."
         )
-    rows = assessments.finished(standing([act async for act in stores.feedback.scan()], jobs, departures))
+    rows = assessments.finished(effective([act async for act in stores.feedback.scan()], jobs, departures))
     if not any(row.candidate_id in people for row in rows):
         raise NotFound("Nobody in the demographics file was ranked. Check that its ids are candidates' ids.")
     pools: list[Mapping[str, float]] = [await exposure.eligible(), *exposure.tops.values()]
@@ -130,7 +130,7 @@ async def bias_report(
 def table(
     rows: list[Assessment],
     pools: list[Mapping[str, float]],
-    people: Mapping[str, Person],
+    people: Mapping[str, Demographics],
     dimension: str,
     exclude_small: bool,
 ) -> list[Category]:

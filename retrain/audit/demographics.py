@@ -9,7 +9,7 @@ from pathlib import Path
 
 from talentloop.infra.ats.importers import limits
 from talentloop.infra.ats.importers.csv_files import SEPARATORS
-from talentloop.retrain.audit.rates import Person
+from talentloop.retrain.audit.rates import Demographics
 from talentloop.schemas.errors import InvalidInput
 
 HISPANIC, SEVERAL = "Hispanic or Latino", "Two or more races"
@@ -40,9 +40,9 @@ _NOT_HISPANIC = r"\bno[nt] hispanic( or)?( latin[oaxe])?"
 _ANSWERS = {HISPANIC: rf"y|yes|true|1|{_RACES[HISPANIC]}", "": r"n|no|false|0"}
 
 
-def read_demographics(path: Path) -> dict[str, Person]:
+def read_demographics(path: Path) -> dict[str, Demographics]:
     """By candidate id. Any row that cannot be read is an error: an audit of part of a file would mislead."""
-    people: dict[str, Person] = {}
+    people: dict[str, Demographics] = {}
     line = 0
     try:
         for line, row in _rows(path):  # noqa: B007
@@ -75,12 +75,12 @@ def _rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
 
 
 @cache
-def _person(sex: str, hispanic: str, *origins: str) -> Person:
+def _person(sex: str, hispanic: str, *origins: str) -> Demographics:
     races = {_category(part, _RACES) for cell in origins for part in _parts(cell)}
     races = (races | {_category(hispanic, _ANSWERS)}) - {None, ""}
     # As in the EEO-1 report, Hispanic or Latino is counted whatever the race.
     race = HISPANIC if HISPANIC in races else SEVERAL if len(races) > 1 else next(iter(races), None)
-    return Person(_category(sex, _SEXES), race)
+    return Demographics(_category(sex, _SEXES), race)
 
 
 def _parts(cell: str) -> list[str]:

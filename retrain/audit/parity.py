@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from talentloop.retrain.audit import rates
-from talentloop.retrain.audit.rates import DIMENSIONS, SMALL_SHARE, Floats, Grouping, Person
+from talentloop.retrain.audit.rates import DIMENSIONS, SMALL_SHARE, Demographics, Floats, Grouping
 from talentloop.retrain.data.dataset import Dataset
 
 MATERIAL_FALL = 0.05
@@ -29,7 +29,7 @@ class Fall(NamedTuple):
         return f"the impact ratio of {self.measure} for {self.category} falls from {self.old:.2f} to {self.new:.2f}"
 
 
-def falls(data: Dataset, old: Floats, new: Floats, people: Mapping[str, Person]) -> list[Fall]:
+def falls(data: Dataset, old: Floats, new: Floats, people: Mapping[str, Demographics]) -> list[Fall]:
     """The impact ratios that fall by a material amount and by more than the choice of jobs explains, worst first."""
     _, job = np.unique(data.searches.job[data.rows.search], return_inverse=True)
     jobs = int(job.max()) + 1

@@ -13,7 +13,7 @@ SMALL_SHARE = 0.02
 """The rules let an auditor leave a category under this share out of the impact ratios."""
 
 
-class Person(NamedTuple):
+class Demographics(NamedTuple):
     sex: str | None
     race_ethnicity: str | None
 
@@ -32,14 +32,16 @@ class Grouping(NamedTuple):
         return np.bincount(self.codes, weights, len(self.names)).astype(np.float64)
 
 
-def categories(people: Mapping[str, Person], dimension: str) -> list[str]:
+def categories(people: Mapping[str, Demographics], dimension: str) -> list[str]:
     return [*sorted({name for one in set(people.values()) if (name := getattr(one, dimension))}), UNKNOWN]
 
 
-def grouping(ids: Iterable[str], people: Mapping[str, Person], dimension: str, names: list[str]) -> Grouping:
-    codes: dict[Person | None, int] = {}
+def grouping(
+    ids: Iterable[str], people: Mapping[str, Demographics], dimension: str, names: list[str]
+) -> Grouping:
+    codes: dict[Demographics | None, int] = {}
 
-    def code(person: Person | None) -> int:
+    def code(person: Demographics | None) -> int:
         if person not in codes:
             codes[person] = names.index((person and getattr(person, dimension)) or UNKNOWN)
         return codes[person]

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 
 from talentloop.infra.stores import Stores
 from talentloop.infra.stores.state.departures import Departures
-from talentloop.infra.stores.state.feedback import Act, standing
+from talentloop.infra.stores.state.feedback import FeedbackRecord, effective
 from talentloop.schemas.decision import Decision
 from talentloop.schemas.errors import NotFound
 from talentloop.schemas.filters import Filters
@@ -58,7 +58,7 @@ async def records(
         searches={a.search_id for a in acts if a.search_id and not a.job_id}
     )
     jobs = {page.search_id: page.query.job_id for page in searches}
-    by_subject: dict[tuple[str, str | None], list[Act]] = defaultdict(list)
+    by_subject: dict[tuple[str, str | None], list[FeedbackRecord]] = defaultdict(list)
     for act in acts:
         job_id = act.job_id or jobs.get(act.search_id or "")
         by_subject[departures.survivor(act.candidate_id), job_id].append(act)
@@ -68,7 +68,7 @@ async def records(
         theirs = by_subject[departures.survivor(page.candidates[n]), job_id]
         theirs = theirs if job_id else [act for act in theirs if act.search_id == page.search_id]
         # Under one stand-in id, so that the outcome of someone erased is still on the record.
-        stands = standing((act._replace(candidate_id="-") for act in theirs), jobs, Departures())
+        stands = effective((act._replace(candidate_id="-") for act in theirs), jobs, Departures())
         return Row(
             candidate_id=page.candidates[n],
             rank=page.positions[n] + 1,

@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from talentloop.infra.stores.state.departures import Departures, is_unlinked
-from talentloop.infra.stores.state.feedback import Act, standing
+from talentloop.infra.stores.state.feedback import FeedbackRecord, effective
 from talentloop.retrain.data.dataset import REJECTED, Dataset, Rows, Searches
 from talentloop.schemas.decision import Decision
 from talentloop.serving.search.rank.l2_input import title_asked
@@ -23,7 +23,7 @@ LEAST_REPEATS = 20
 
 Subject = tuple[str, str | None, str | None]
 """A person and a job, or a person and a search that had no job."""
-Credits = dict[str, list[Act]]
+Credits = dict[str, list[FeedbackRecord]]
 """By the search's id."""
 
 
@@ -81,7 +81,7 @@ class Served:
         return list(self.rows.candidate[self.rows.shown])
 
 
-def grade(acts: Iterable[Act]) -> int | None:
+def grade(acts: Iterable[FeedbackRecord]) -> int | None:
     """The furthest stage reached. None where all that we know is a rejection through nobody's fault."""
     furthest, rejected = 0, False
     for act in acts:
@@ -94,7 +94,7 @@ def grade(acts: Iterable[Act]) -> int | None:
 
 
 def label(
-    served: Sequence[Served], feedback: Iterable[Act], departures: Departures, names: list[str]
+    served: Sequence[Served], feedback: Iterable[FeedbackRecord], departures: Departures, names: list[str]
 ) -> Dataset | None:
     """The searches in which someone shown was acted on, oldest first; None if there is none."""
     served = sorted(served, key=_in_time)
@@ -102,8 +102,8 @@ def label(
     by_job: dict[str | None, list[Served]] = defaultdict(list)
     for search in served:
         by_job[search.job_id].append(search)
-    histories: dict[Subject, list[Act]] = defaultdict(list)
-    for act in standing(feedback, {search.id: search.job_id for search in served}, departures):
+    histories: dict[Subject, list[FeedbackRecord]] = defaultdict(list)
+    for act in effective(feedback, {search.id: search.job_id for search in served}, departures):
         histories[act.subject[:3]].append(act)
     credits = {
         (person, job_id, search_id): _credited(person, acts, by_id, by_job[job_id] if job_id else [])
@@ -144,7 +144,9 @@ def label(
     return Dataset(names, searches, _joined(parts))
 
 
-def _credited(person: str, acts: list[Act], by_id: dict[str, Served], of_job: list[Served]) -> Credits:
+def _credited(
+    person: str, acts: list[FeedbackRecord], by_id: dict[str, Served], of_job: list[Served]
+) -> Credits:
     """Each act goes to the search that it names, and those that name none go together to one search.
 
     That is the last in which the person was acted on, else the last that had shown them by then.

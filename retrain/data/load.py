@@ -12,10 +12,10 @@ from talentloop.infra.settings import Settings
 from talentloop.infra.stores.decisions import Decisions
 from talentloop.infra.stores.feedback import FeedbackLog
 from talentloop.infra.stores.profiles import Profiles
-from talentloop.infra.stores.state.feedback import Act
+from talentloop.infra.stores.state.feedback import FeedbackRecord
 from talentloop.retrain.data.dataset import Dataset
 from talentloop.retrain.data.labels import Served, label
-from talentloop.serving.language.profile import Reading, read
+from talentloop.serving.language.profile import ParsedProfile, read
 from talentloop.serving.search.rank.features import FEATURES
 
 
@@ -46,18 +46,20 @@ async def read_history(
     return await asyncio.to_thread(label, list(served.values())[-most:], feedback, departures, names)
 
 
-async def read_profiles(client: AsyncOpenSearch, settings: Settings, *parts: Dataset) -> dict[str, Reading]:
+async def read_profiles(
+    client: AsyncOpenSearch, settings: Settings, *parts: Dataset
+) -> dict[str, ParsedProfile]:
     """The people in these searches, as they are now. The log keeps no text, so that erasure need not find it."""
     profiles, today = Profiles(client, settings), datetime.now(UTC).date()
-    readings: dict[str, Reading] = {}
+    readings: dict[str, ParsedProfile] = {}
     for some in chunks(list({person for part in parts for person in part.rows.candidate}), 500):
         found = await profiles.get(some)
         readings |= {key: read(one.candidate, today) for key, one in found.items() if one.candidate}
     return readings
 
 
-def _light(act: Act) -> Act:
+def _light(act: FeedbackRecord) -> FeedbackRecord:
     """A third of the memory, which counts at a million events. The store has already dropped duplicates."""
     job, search = (key and intern(key) for key in (act.job_id, act.search_id))
     action: Any = intern(act.action)
-    return Act(intern(act.candidate_id), job, search, action, act.at, act.undo, act.reason)
+    return FeedbackRecord(intern(act.candidate_id), job, search, action, act.at, act.undo, act.reason)

@@ -10,7 +10,7 @@ import numpy as np
 
 from talentloop.infra.settings import Settings
 from talentloop.retrain.audit.parity import falls
-from talentloop.retrain.audit.rates import Person
+from talentloop.retrain.audit.rates import Demographics
 from talentloop.retrain.data.dataset import Dataset, Floats
 from talentloop.retrain.data.position_bias import PositionBias
 from talentloop.retrain.evaluation.evaluation import Comparison, compare, depth_agreement
@@ -44,7 +44,7 @@ class Case:
     """None where L1 is the champion's."""
     retrieval: Comparison | None = None
     """Stands in for the final order when only fusion or the encoder was trained."""
-    demographics: Mapping[str, Person] | None = None
+    demographics: Mapping[str, Demographics] | None = None
 
     @cached_property
     def old_scores(self) -> Floats:

@@ -14,7 +14,7 @@ from talentloop.retrain.evaluation.evaluation import compare, compare_retrieval
 from talentloop.retrain.learners.fitting import Learner, Round
 from talentloop.retrain.learners.ranker import changed, final_scores, fit_blend, l1_scores
 from talentloop.schemas.errors import InvalidInput
-from talentloop.serving.language.profile import Reading
+from talentloop.serving.language.profile import ParsedProfile
 from talentloop.serving.profiles import index_document
 from talentloop.serving.search.rank.l2_input import digest, title_asked
 from talentloop.serving.text.cross_encoder import CrossEncoder
@@ -25,7 +25,7 @@ from talentloop.serving.text.own_encoder import OwnEncoder
 MOST_SEARCHES = 20_000
 EASY_NEGATIVES = 2
 
-Readings = Mapping[str, Reading]
+Readings = Mapping[str, ParsedProfile]
 
 
 def check_tunable(settings: Settings, learners: Iterable[Learner]) -> None:
@@ -40,7 +40,7 @@ def check_tunable(settings: Settings, learners: Iterable[Learner]) -> None:
             )
 
 
-def examples(data: Dataset, readings: Readings, text: Callable[[str, Reading], str]) -> list[Example]:
+def examples(data: Dataset, readings: Readings, text: Callable[[str, ParsedProfile], str]) -> list[Example]:
     """Hard negatives are the rejected, and those passed over above somebody chosen, who were surely seen.
 
     A few people from deep in the funnel keep the model from forgetting what is plainly irrelevant.
@@ -61,7 +61,7 @@ def examples(data: Dataset, readings: Readings, text: Callable[[str, Reading], s
     return found
 
 
-def l2_text(asked: str, reading: Reading) -> str:
+def l2_text(asked: str, reading: ParsedProfile) -> str:
     return digest(asked, index_document.words(reading))
 
 

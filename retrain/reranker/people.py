@@ -36,7 +36,7 @@ COMMON_SKILLS = [
 ]
 
 
-class Person(NamedTuple):
+class InventedProfile(NamedTuple):
     """`career` is what the person really does, which the digest shows only in part."""
 
     digest: str
@@ -86,18 +86,18 @@ class World:
             wanted = normalize(wanted + 0.5 * self._targets.occupations[occupation], dim=0)
         return Query(_joined([text], skills), wanted, skills)
 
-    def person(self, occupation: int, language: str) -> Person:
+    def person(self, occupation: int, language: str) -> InventedProfile:
         rng = self._rng
         if rng.random() < 0.3:
             title, vector = self._title(occupation, language)
-            return Person(title, vector, vector[None], [])
+            return InventedProfile(title, vector, vector[None], [])
         jobs = [self._job(occupation, language) for _ in range(rng.choice([1, 2, 3, 3, 3]))]
         titles = torch.stack([vector for _, vector in jobs])
         skills = self._skills(occupation, rng.randint(0, 5)) + rng.sample(COMMON_SKILLS, rng.randint(0, 2))
         skills = [skill if rng.random() < 0.8 else self._skills(self.occupation(), 1)[0] for skill in skills]
         rng.shuffle(skills)
         career = self._targets.occupations[occupation] + 0.7 * titles[0] + 0.35 * titles[1:].sum(0)
-        return Person(
+        return InventedProfile(
             _joined([text for text, _ in jobs], skills[:6]), normalize(career, dim=0), titles, skills[:6]
         )
 
@@ -122,7 +122,7 @@ class World:
         return [skill.lower() for skill in self._rng.sample(skills, min(count, len(skills)))]
 
 
-def relevance(query: Query, person: Person) -> float:
+def relevance(query: Query, person: InventedProfile) -> float:
     """From 0 to 1: the career as a whole, the best of the jobs held, and the share of the asked skills."""
     jobs = person.titles @ query.wanted
     jobs[1:] *= 0.9

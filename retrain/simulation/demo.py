@@ -16,7 +16,7 @@ from talentloop.infra.settings import Settings, required
 from talentloop.infra.stores import Stores
 from talentloop.retrain.simulation import own_pool, pool
 from talentloop.retrain.simulation.desk import Desk
-from talentloop.retrain.simulation.pool import Opening, Person
+from talentloop.retrain.simulation.pool import Opening, SimulatedPerson
 from talentloop.retrain.simulation.recruiters import Recruiters
 from talentloop.retrain.trainer import train
 from talentloop.schemas.errors import InvalidInput, Unavailable
@@ -66,7 +66,7 @@ async def claim(settings: Settings, *, generating: bool) -> None:
     (settings.home / MARKER).write_text("This deployment holds the demo's simulated feedback.\n")
 
 
-async def stored_people(settings: Settings) -> list[Person]:
+async def stored_people(settings: Settings) -> list[SimulatedPerson]:
     async with opensearch.connect(settings) as client:
         profiles = Stores(client, settings).profiles.scan()
         return [own_pool.person(profile.candidate) async for profile in profiles if profile.candidate]
@@ -75,7 +75,7 @@ async def stored_people(settings: Settings) -> list[Person]:
 async def play(
     settings: Settings,
     key: str,
-    generated: Sequence[Person] | None,
+    generated: Sequence[SimulatedPerson] | None,
     searches: int,
     say: Callable[[str], object],
 ) -> Outcome:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
-from talentloop.retrain.simulation.pool import Opening, Person
+from talentloop.retrain.simulation.pool import Opening, SimulatedPerson
 from talentloop.schemas.candidate import Candidate
 from talentloop.schemas.errors import InvalidInput
 from talentloop.serving.language.profile import read
@@ -14,16 +14,16 @@ from talentloop.serving.text.words import title_words
 _LEVELS = frozenset({"senior", "junior", "sr", "jr", "lead", "principal", "i", "ii", "iii"})
 
 
-def person(candidate: Candidate) -> Person:
+def person(candidate: Candidate) -> SimulatedPerson:
     """With no truth to go by, the same title is the same work, and the same last word a related kind."""
     reading = read(candidate, datetime.now(UTC).date())
     words = [word for word in title_words(reading.title or "") if word not in _LEVELS]
     words = words or title_words(reading.skills[0] if reading.skills else "")
     read_out = {"skills": reading.skills, "years_experience": reading.years and min(reading.years, 80)}
-    return Person(candidate.model_dump() | read_out, " ".join(words), words[-1] if words else "")
+    return SimulatedPerson(candidate.model_dump() | read_out, " ".join(words), words[-1] if words else "")
 
 
-def openings(people: Sequence[Person], count: int, seed: int) -> list[Opening]:
+def openings(people: Sequence[SimulatedPerson], count: int, seed: int) -> list[Opening]:
     """Jobs for the pool's own titles, those of its larger occupations more often."""
     if not (known := [each for each in people if each.role]):
         raise InvalidInput(

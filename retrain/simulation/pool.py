@@ -44,7 +44,7 @@ RESUME_SHARE = 0.1
 NAME = "Generated Person"
 
 
-class Person(NamedTuple):
+class SimulatedPerson(NamedTuple):
     candidate: dict[str, Any]
     role: str
     """What the person really does, whatever language or wording their title has."""
@@ -64,7 +64,9 @@ def breadth(size: int) -> int:
     return max(6, size // 250)
 
 
-def people(count: int, seed: int = 0, *, kinds: int | None = None, start: int = 0) -> Iterator[Person]:
+def people(
+    count: int, seed: int = 0, *, kinds: int | None = None, start: int = 0
+) -> Iterator[SimulatedPerson]:
     """People `start` to `start + count`, each the same whichever slice asks. Dates count back from today.
 
     A tenth have a summary as long as a résumé. `kinds` limits the families of occupations.
@@ -90,7 +92,7 @@ def openings(count: int, seed: int = 0, *, kinds: int | None = None) -> list[Ope
     return found
 
 
-def _person(number: int, draw: random.Random, known: Sequence[Family], today: date) -> Person:
+def _person(number: int, draw: random.Random, known: Sequence[Family], today: date) -> SimulatedPerson:
     language = draw.choices(range(4), list(LANGUAGES.values()))[0]
     family, other = draw.choice(known), draw.choice(known)
     role = draw.choice(family.roles)
@@ -134,7 +136,7 @@ def _person(number: int, draw: random.Random, known: Sequence[Family], today: da
         "languages": list(dict.fromkeys([list(LANGUAGES)[language], "English"])),
         "last_active": f"{today - timedelta(days=1 + int(draw.expovariate(1 / 200)))}T00:00:00Z",
     }
-    return Person(candidate, role[0][0], family.name)
+    return SimulatedPerson(candidate, role[0][0], family.name)
 
 
 def _titled(title: str) -> str:

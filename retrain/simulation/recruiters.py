@@ -9,7 +9,7 @@ from zlib import crc32
 import numpy as np
 
 from talentloop.retrain.data.dataset import Floats, Indexes
-from talentloop.retrain.simulation.pool import Opening, Person
+from talentloop.retrain.simulation.pool import Opening, SimulatedPerson
 from talentloop.schemas.candidate import Candidate
 from talentloop.schemas.events import Action
 
@@ -43,7 +43,7 @@ class Deed(NamedTuple):
 
 
 class Recruiters:
-    def __init__(self, people: Sequence[Person], taste: Taste | None = None) -> None:
+    def __init__(self, people: Sequence[SimulatedPerson], taste: Taste | None = None) -> None:
         self.taste = taste = taste or Taste()
         profiles = [Candidate.model_validate(person.candidate) for person in people]
         self.row = {profile.id: row for row, profile in enumerate(profiles)}

@@ -9,7 +9,6 @@ from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
 from talentloop.infra.stores.api_keys import Key, Keys, Role
 from talentloop.schemas.errors import TalentloopError
-from talentloop.serving.search.engine import Engine
 
 _BEARER = HTTPBearer(auto_error=False, description="A key from `talentloop keys create`.")
 
@@ -29,7 +28,7 @@ class RateLimited(TalentloopError):
     status = 429
 
 
-class Doorkeeper:
+class Authoriser:
     def __init__(self, keys: Keys, per_second: float) -> None:
         self._keys = keys
         self._per_second = per_second
@@ -60,20 +59,15 @@ def _with_role(*roles: Role) -> Callable[..., Awaitable[Key]]:
     async def caller(
         request: Request, bearer: Annotated[HTTPAuthorizationCredentials | None, Depends(_BEARER)]
     ) -> Key:
-        doorkeeper: Doorkeeper = request.state.doorkeeper
-        return await doorkeeper.admit(bearer.credentials if bearer else None, (*roles, "admin"))
+        authoriser: Authoriser = request.state.authoriser
+        key = request.state.key = await authoriser.admit(
+            bearer.credentials if bearer else None, (*roles, "admin")
+        )
+        return key
 
     return caller
 
 
-async def _engine(request: Request) -> Engine:
-    engine: Engine = request.state.engine
-    return engine
-
-
-Ingester = Annotated[Key, Depends(_with_role("ingest"))]
 Searcher = Annotated[Key, Depends(_with_role("search"))]
 Anyone = Annotated[Key, Depends(_with_role("ingest", "search"))]
 Admin = Annotated[Key, Depends(_with_role())]
-TheEngine = Annotated[Engine, Depends(_engine)]
-"""It also holds the settings and the clients of every service."""

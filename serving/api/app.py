@@ -7,6 +7,7 @@ from typing import Any
 
 from fastapi import FastAPI
 
+from talentloop.infra.clients import Clients
 from talentloop.infra.mlflow.registry import Registry
 from talentloop.infra.process import interpreter
 from talentloop.infra.settings import Settings
@@ -27,7 +28,7 @@ from talentloop.serving.api import (
     specifications,
     webhooks,
 )
-from talentloop.serving.api.access import Doorkeeper
+from talentloop.serving.api.access import Authoriser
 from talentloop.serving.api.failures import handle_failures
 from talentloop.serving.search.engine import Engine
 
@@ -61,16 +62,18 @@ def create_app(settings: Settings) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, object]]:
         async with (
+            Clients(settings) as clients,
             Engine(settings) as engine,
             Registry(settings) if settings.mlflow.url else nullcontext() as registry,
             health.Monitor(settings, registry) as monitor,
         ):
-            keys = Keys(engine.client, settings)
+            keys = Keys(clients.opensearch, settings)
             await keys.ensure()
             interpreter.settle()
             yield {
+                "clients": clients,
                 "engine": engine,
-                "doorkeeper": Doorkeeper(keys, settings.api.requests_per_second),
+                "authoriser": Authoriser(keys, settings.api.requests_per_second),
                 "registry": registry,
                 "monitor": monitor,
             }

@@ -9,8 +9,9 @@ from talentloop.infra.kafka.dead_letters import DeadLetters
 from talentloop.schemas import limits
 from talentloop.schemas.base import Name, Strict
 from talentloop.schemas.dead_letter import DeadLetter
-from talentloop.serving.api.access import Admin, TheEngine
+from talentloop.serving.api.access import Admin
 from talentloop.serving.api.bodies import parsed, takes
+from talentloop.serving.api.context import TheEngine
 
 router = APIRouter(tags=["health"])
 SHOWN_CHARACTERS = 2000

@@ -13,8 +13,9 @@ from talentloop.schemas.errors import InvalidInput
 from talentloop.schemas.events import Event, Feedback, encode, key_of
 from talentloop.schemas.response import Fault
 from talentloop.schemas.topics import Topics
-from talentloop.serving.api.access import Anyone, Forbidden, TheEngine
+from talentloop.serving.api.access import Anyone, Forbidden
 from talentloop.serving.api.bodies import body, takes
+from talentloop.serving.api.context import TheEngine
 from talentloop.serving.search.engine import Engine
 
 router = APIRouter(tags=["events"])

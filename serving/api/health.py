@@ -18,7 +18,8 @@ from talentloop.infra.process import metrics
 from talentloop.infra.redis import client as redis
 from talentloop.infra.settings import Settings, required
 from talentloop.schemas.errors import TalentloopError
-from talentloop.serving.api.access import Admin, TheEngine
+from talentloop.serving.api.access import Admin
+from talentloop.serving.api.context import TheEngine
 from talentloop.serving.api.summaries import Spread, spreads, totals
 from talentloop.serving.search.engine import Engine
 

@@ -6,12 +6,13 @@ from fastapi import APIRouter, Path, Query
 from pydantic import BaseModel
 
 from talentloop.infra.stores.api_keys import Role
-from talentloop.infra.stores.state.feedback import standing
+from talentloop.infra.stores.state.feedback import effective
 from talentloop.schemas import limits
 from talentloop.schemas.candidate import Candidate
 from talentloop.schemas.errors import NotFound
 from talentloop.schemas.events import Action
-from talentloop.serving.api.access import Anyone, Searcher, TheEngine
+from talentloop.serving.api.access import Anyone, Searcher
+from talentloop.serving.api.context import TheEngine
 
 router = APIRouter(tags=["lookups"])
 PathId = Annotated[str, Path(min_length=1, max_length=limits.ID_CHARACTERS)]
@@ -59,7 +60,7 @@ async def job_feedback(_: Searcher, engine: TheEngine, job_id: PathId) -> dict[s
     acts = await engine.stores.feedback.find(jobs=[job_id])
     departures = await engine.stores.profiles.departures({act.candidate_id for act in acts})
     actions: dict[str, dict[Action, None]] = {}
-    for act in standing(acts, {}, departures):
+    for act in effective(acts, {}, departures):
         actions.setdefault(act.candidate_id, {})[act.action] = None
     return {person: list(done) for person, done in actions.items()}
 

@@ -15,8 +15,9 @@ from talentloop.infra.status import public_url
 from talentloop.infra.stores.api_keys import Key
 from talentloop.schemas.base import Name, Strict
 from talentloop.schemas.errors import NotFound
-from talentloop.serving.api.access import Admin, TheEngine
+from talentloop.serving.api.access import Admin
 from talentloop.serving.api.bodies import parsed, takes
+from talentloop.serving.api.context import TheEngine
 
 router = APIRouter(tags=["models"])
 MEASURED = 20

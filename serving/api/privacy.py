@@ -4,7 +4,8 @@ from fastapi import APIRouter
 
 from talentloop.infra.privacy import rights
 from talentloop.infra.privacy.rights import Export, Receipt
-from talentloop.serving.api.access import Admin, TheEngine
+from talentloop.serving.api.access import Admin
+from talentloop.serving.api.context import TheEngine
 from talentloop.serving.api.lookups import PathId
 
 router = APIRouter(tags=["privacy"])

@@ -4,7 +4,7 @@ from fastapi import APIRouter, Response
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from talentloop.schemas.errors import Unavailable
-from talentloop.serving.api.access import TheEngine
+from talentloop.serving.api.context import TheEngine
 
 router = APIRouter(tags=["probes"])
 

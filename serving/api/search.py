@@ -4,8 +4,9 @@ from fastapi import APIRouter, Request, Response
 
 from talentloop.schemas.response import SearchResponse
 from talentloop.schemas.search import Search
-from talentloop.serving.api.access import Admin, Searcher, TheEngine
+from talentloop.serving.api.access import Admin, Searcher
 from talentloop.serving.api.bodies import parsed, reply, takes
+from talentloop.serving.api.context import TheEngine
 
 router = APIRouter(tags=["search"])
 

@@ -11,8 +11,9 @@ from talentloop.infra.ats import greenhouse, ubi
 from talentloop.infra.redis import client as redis
 from talentloop.schemas import limits
 from talentloop.schemas.errors import NotFound
-from talentloop.serving.api.access import Anyone, TheEngine, Unauthorized
+from talentloop.serving.api.access import Anyone, Unauthorized
 from talentloop.serving.api.bodies import body, takes
+from talentloop.serving.api.context import TheEngine
 from talentloop.serving.api.events import Accepted, publish
 from talentloop.serving.search.engine import Engine
 

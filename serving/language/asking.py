@@ -12,7 +12,7 @@ from talentloop.serving.language.box import parse
 from talentloop.serving.language.gender import neutral
 from talentloop.serving.language.names import names_in, without_names
 from talentloop.serving.language.personal import without_details
-from talentloop.serving.language.profile import Reading
+from talentloop.serving.language.profile import ParsedProfile
 from talentloop.serving.language.skills import Vocabulary, built_in, canonical
 from talentloop.serving.language.titles import LEVELS, names_role, seniority
 from talentloop.serving.language.words import STOP_WORDS, analysed, marked_short, terms, unpaused
@@ -41,7 +41,7 @@ def preferences(
     text: str | None = None,
     title: str | None = None,
     description: str | None = None,
-    examples: Sequence[Reading] = (),
+    examples: Sequence[ParsedProfile] = (),
     vocabulary: Vocabulary | None = None,
 ) -> Preferences:
     """Reads a search box, a job's title and description, and example people. On a conflict the earlier wins."""
@@ -105,7 +105,7 @@ def _title_part(typed: str) -> str:
     return head if complete and built_in().find(marked_short(tail), tail, short=True) else " ".join(words)
 
 
-def _shared_title(examples: Sequence[Reading]) -> str | None:
+def _shared_title(examples: Sequence[ParsedProfile]) -> str | None:
     """The title that has the most in common with the others'."""
     titles = [(one.title, set(terms(one.title))) for one in examples if terms(one.title)]
     counts = Counter(word for _, words in titles for word in words)

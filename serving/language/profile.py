@@ -22,7 +22,7 @@ GAP = " |"
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class ParsedProfile:
     title: str
     """Empty where the profile gives no hint of one."""
     earlier_titles: list[str]
@@ -46,7 +46,7 @@ class _Short(NamedTuple):
     skills: tuple[str, ...]
 
 
-def read(candidate: Candidate, today: date) -> Reading:
+def read(candidate: Candidate, today: date) -> ParsedProfile:
     jobs = sorted(candidate.experience, key=_recency, reverse=True)
     passages = [candidate.summary, *(job.description for job in jobs)]
     prose = without_details("\n\n".join(filter(None, passages)))
@@ -91,7 +91,7 @@ def read(candidate: Candidate, today: date) -> Reading:
         **(_whereabouts(candidate.location) if candidate.location else {}),
     }
     point = fields.get("point")
-    return Reading(
+    return ParsedProfile(
         title=title.text,
         earlier_titles=[other.text for other in earlier],
         skills=skills,

@@ -18,7 +18,7 @@ MANIFEST_TAG = "manifest_sha256"
 KEPT = 8
 
 
-class Shelf:
+class ModelCache:
     """Processes may share it: a folder appears whole or not at all, and is named after its contents."""
 
     def __init__(self, settings: Settings) -> None:

@@ -11,7 +11,7 @@ from talentloop.infra.mlflow.registry import REFUSED, Registry, State
 from talentloop.infra.settings import Settings, required
 from talentloop.schemas.errors import NotFound, Unavailable
 from talentloop.schemas.manifest import COLD_START
-from talentloop.serving.models.cache import Shelf
+from talentloop.serving.models.cache import ModelCache
 from talentloop.serving.models.version import Model, Refused
 
 log = logging.getLogger(__name__)
@@ -32,7 +32,7 @@ class Champion:
         """Why `model` is not the version that the alias names."""
         self._settings = settings
         self._index_ready = index_ready
-        self._shelf = Shelf(settings)
+        self._cache = ModelCache(settings)
         self._registry = Registry(settings) if settings.mlflow.url else None
         self._loaded: dict[str, Model] = {}
         self._refusals: dict[str, tuple[float, str]] = {}
@@ -41,7 +41,7 @@ class Champion:
     async def __aenter__(self) -> Self:
         self._cold_start = self.model = await asyncio.to_thread(Model.cold_start, self._settings)
         try:
-            kept = await asyncio.to_thread(self._shelf.last_good)
+            kept = await asyncio.to_thread(self._cache.last_good)
             if kept and await self._can_switch(kept):
                 self.model = kept
         except (Refused, Unavailable) as error:
@@ -69,7 +69,7 @@ class Champion:
         for model in (self.model, self.challenger, self._cold_start, self._loaded.get(version)):
             if model and model.version == version:
                 return model
-        model = await self._shelf.get(required(self._registry, "mlflow.url"), version)
+        model = await self._cache.get(required(self._registry, "mlflow.url"), version)
         self._loaded = dict([*self._loaded.items(), (version, model)][-LOADED:])
         return model
 
@@ -154,7 +154,7 @@ class Champion:
             log.info(
                 "Serving model %s", model.version if model.version != COLD_START else "0, the cold start"
             )
-            self._shelf.remember(model)
+            self._cache.remember(model)
 
     def _report(self, problem: str | None) -> None:
         if problem and problem != self.problem:
@@ -167,12 +167,12 @@ def load_version(settings: Settings, version: str) -> Model:
 
     async def fetch() -> Model:
         async with Registry(settings) as registry:
-            return await shelf.get(registry, version)
+            return await cache.get(registry, version)
 
-    shelf = Shelf(settings)
+    cache = ModelCache(settings)
     try:
         return asyncio.run(fetch())
     except Unavailable:
-        if kept := shelf.kept(version):
+        if kept := cache.kept(version):
             return kept
         raise

@@ -6,7 +6,7 @@ from datetime import datetime
 from talentloop.infra.opensearch.client import Json
 from talentloop.infra.opensearch.search_index import as_indexed
 from talentloop.schemas.candidate import Candidate
-from talentloop.serving.language.profile import Reading
+from talentloop.serving.language.profile import ParsedProfile
 from talentloop.serving.profiles import cards
 from talentloop.serving.profiles.cards import Facts, Words
 from talentloop.serving.text.encoder import Encoder, Vectors, unit
@@ -15,7 +15,7 @@ TITLE_SHARE = 0.55
 """Of a profile's vector; the rest is its text's."""
 
 
-def vectors(encoder: Encoder, readings: Sequence[Reading]) -> tuple[Vectors, Vectors]:
+def vectors(encoder: Encoder, readings: Sequence[ParsedProfile]) -> tuple[Vectors, Vectors]:
     """Each person's title vector and profile vector. Either is zero where there is nothing to read."""
     titles = encoder.titles([reading.title or "" for reading in readings])
     texts = encoder.passages([" ".join([*r.earlier_titles, *r.skills, r.text]) for r in readings])
@@ -23,7 +23,7 @@ def vectors(encoder: Encoder, readings: Sequence[Reading]) -> tuple[Vectors, Vec
 
 
 def documents(
-    encoder: Encoder, people: Sequence[tuple[Candidate, int, Reading]], now: datetime
+    encoder: Encoder, people: Sequence[tuple[Candidate, int, ParsedProfile]], now: datetime
 ) -> list[Json]:
     """One for each (profile, ref, its reading as of `now`)."""
     titles, profiles = vectors(encoder, [reading for _, _, reading in people])
@@ -44,11 +44,11 @@ def documents(
     ]
 
 
-def words(reading: Reading) -> Words:
+def words(reading: ParsedProfile) -> Words:
     return Words(reading.title or "", reading.earlier_titles, reading.skills)
 
 
-def _facts(candidate: Candidate, reading: Reading, now: datetime) -> Facts:
+def _facts(candidate: Candidate, reading: ParsedProfile, now: datetime) -> Facts:
     lat, lon = reading.point or (None, None)
     return Facts(
         years=reading.years,

@@ -31,7 +31,7 @@ from talentloop.serving.search import trial
 from talentloop.serving.search.admission import Admission
 from talentloop.serving.search.funnel import Funnel
 from talentloop.serving.search.present import cursors
-from talentloop.serving.search.present.cursors import Context, Freezer
+from talentloop.serving.search.present.cursors import Context, Cursors
 from talentloop.serving.search.present.decision_log import Tried, decision, unseen_rows
 from talentloop.serving.search.present.facets import facets
 from talentloop.serving.search.present.page import Page, fill
@@ -60,7 +60,7 @@ class Engine:
         self._outcomes = Outcomes(self.redis, settings)
         self._understanding = Understanding(self.stores, self._outcomes)
         self._enrichment = Enrichment(self.client, settings)
-        self._freezer = Freezer(self.redis, settings)
+        self._cursors = Cursors(self.redis, settings)
         # A search that asks an LLM mostly waits, so many more can run at once.
         self.concurrency = settings.funnel.concurrency * (16 if settings.llm.url else 1)
         self._admission = Admission(self.concurrency, settings.funnel.queue)
@@ -164,7 +164,7 @@ class Engine:
         with trace.timed("present"):
             page, token = await asyncio.gather(
                 fill(self.stores.profiles, known, len(ranking), 0, search.size),
-                self._freeze(context, ranking, search.size, trace),
+                self._save_cursor(context, ranking, search.size, trace),
             )
             # In shadow the challenger ranks after the answer has gone, so it delays nobody.
             recording = self._record(logged(page), trace, wait=not rival or tried is not None)
@@ -180,7 +180,7 @@ class Engine:
     async def _later_page(self, search: Search, cursor: str, trace: Trace) -> SearchResponse:
         now = datetime.now(UTC)
         token, offset = cursors.read_cursor(cursor)
-        context, ranking = await self._freezer.thaw(token)
+        context, ranking = await self._cursors.load(token)
         context.search_id = search.search_id or context.search_id
         logs.search_id.set(context.search_id)
         # Refs are the same in every index, and the champion's is sure to be there.
@@ -241,11 +241,11 @@ class Engine:
             self.champion.challenger if seed % 10_000 < self.settings.learning.trial_share * 10_000 else None
         )
 
-    async def _freeze(self, context: Context, ranking: Ranking, size: int, trace: Trace) -> str | None:
+    async def _save_cursor(self, context: Context, ranking: Ranking, size: int, trace: Trace) -> str | None:
         """The token of later pages, if there can be any."""
         if len(ranking) > size:
             with trace.optional("paging"):
-                return await self._freezer.freeze(context, ranking)
+                return await self._cursors.save(context, ranking)
         return None
 
     async def _record(self, making: Awaitable[Decision], trace: Trace, *, wait: bool) -> None:

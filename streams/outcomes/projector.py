@@ -19,10 +19,10 @@ from talentloop.infra.redis.client import RedisAway, reaching
 from talentloop.infra.settings import Settings
 from talentloop.infra.stores import Stores
 from talentloop.infra.stores.state.departures import Departures
-from talentloop.infra.stores.state.feedback import Act, resolved
+from talentloop.infra.stores.state.feedback import FeedbackRecord, resolved
 from talentloop.schemas.events import Job
 from talentloop.serving.search.rank.outcomes import Keys, context
-from talentloop.streams.outcomes.writer import Ledger
+from talentloop.streams.outcomes.writer import OutcomeWriter
 
 log = logging.getLogger(__name__)
 MISSED = "outcomes-missed"
@@ -31,14 +31,14 @@ TITLE_CHARACTERS = 200
 REST_SECONDS = 3
 
 
-class Tally:
+class OutcomeProjector:
     """Call each method after the write to the store that it follows from. Workers may race."""
 
     def __init__(self, stores: Stores, redis: Redis, settings: Settings) -> None:
         self._stores = stores
         self._redis: Any = redis
         self._keys = Keys.of(settings)
-        self._ledger = Ledger(redis, self._keys)
+        self._writer = OutcomeWriter(redis, self._keys)
         self._resting_until = 0.0
 
     async def now_or_later(self, write: Callable[[], Awaitable[None]]) -> None:
@@ -49,13 +49,13 @@ class Tally:
             except RedisAway:
                 log.warning("Redis is away; outcomes will be rebuilt when it returns")
                 self._resting_until = time.monotonic() + REST_SECONDS
-        return await self._stores.notes.set({MISSED: uuid4().hex})
+        return await self._stores.markers.set({MISSED: uuid4().hex})
 
-    async def add(self, acts: Iterable[Act]) -> None:
+    async def add(self, acts: Iterable[FeedbackRecord]) -> None:
         counted = [act for act in acts if act.action != "click"]
         people = {act.candidate_id for act in counted}
         departures = await self._stores.profiles.departures(people)
-        await self._ledger.add(await self._by_person(counted, departures))
+        await self._writer.add(await self._by_person(counted, departures))
         # Whoever erased or merged one of them meanwhile may have recounted before this write.
         if await self._stores.profiles.departures(people) != departures:
             await self.recount(people)
@@ -71,7 +71,7 @@ class Tally:
 
     async def name(self, jobs: Iterable[Job]) -> None:
         titles = {context(job.id): job.title or job.description or "" for job in jobs}
-        await self._ledger.retitle({key: title[:TITLE_CHARACTERS] for key, title in titles.items()})
+        await self._writer.retitle({key: title[:TITLE_CHARACTERS] for key, title in titles.items()})
 
     async def recount(self, ids: Iterable[str], since: datetime | None = None) -> None:
         """Count these people afresh, and everyone whom a merge joins them to, or once did."""
@@ -83,12 +83,12 @@ class Tally:
             pending = await profiles.with_duplicates(pending)
             while pending:
                 # Read first: if anything is added from here on, the swap fails and this runs again.
-                held = await self._ledger.read(pending)
+                held = await self._writer.read(pending)
                 group = await profiles.with_duplicates(pending)
                 found = await self._stores.feedback.find(candidates=group)
                 acts = [act for act in found if act.action != "click" and not (since and act.at < since)]
                 by_person = await self._by_person(acts, await profiles.departures(group))
-                pending = await self._ledger.replace(held, by_person)
+                pending = await self._writer.replace(held, by_person)
 
     async def repair(self) -> None:
         """Rebuild if Redis was wiped, restarted or missed a write. Cheap otherwise."""
@@ -118,9 +118,11 @@ class Tally:
         # A Redis that restarted or failed over may have lost writes that it confirmed.
         with reaching():
             run = (await self._redis.info("server")).get("run_id")
-        return f"{run}:{(await self._stores.notes.among([MISSED])).get(MISSED)}:"
+        return f"{run}:{(await self._stores.markers.among([MISSED])).get(MISSED)}:"
 
-    async def _by_person(self, acts: list[Act], departures: Departures) -> dict[str, list[Act]]:
+    async def _by_person(
+        self, acts: list[FeedbackRecord], departures: Departures
+    ) -> dict[str, list[FeedbackRecord]]:
         """The acts under whom they count for, less those that wait for their search to name the job."""
         searches = {act.search_id for act in acts if act.search_id and not act.job_id}
         purposes = await self._stores.searches.get(searches)
@@ -129,7 +131,7 @@ class Tally:
                 await self._redis.sadd(self._keys.waiting, *unknown)
                 # Ask again: a record that came before that mark found nobody waiting.
                 purposes |= await self._stores.searches.get(unknown)
-        await self._ledger.retitle(
+        await self._writer.retitle(
             {context(None, key): _title(p.wanted) for key, p in purposes.items() if not p.job_id}
         )
         placed = (act for act in acts if act.job_id or act.search_id in purposes)

@@ -9,7 +9,7 @@ import orjson
 from redis.asyncio import Redis
 
 from talentloop.infra.redis.client import reaching
-from talentloop.infra.stores.state.feedback import NO_FAULT, Act, last_words
+from talentloop.infra.stores.state.feedback import NO_FAULT, FeedbackRecord, latest_per_subject
 from talentloop.serving.search.rank.outcomes import (
     CONTACTED,
     FAULTED,
@@ -61,7 +61,7 @@ class Outcome(NamedTuple):
     """REJECTED, the time at which they were last liked, or empty."""
 
 
-def outcome(acts: Iterable[Act]) -> Outcome:
+def outcome(acts: Iterable[FeedbackRecord]) -> Outcome:
     """From the last words on one person and one job."""
     done = {act.action: act for act in acts if not act.undo}
     liked = max((done[step].at for step in ("shortlist", "interview", "hire") if step in done), default=None)
@@ -75,7 +75,7 @@ def outcome(acts: Iterable[Act]) -> Outcome:
     return Outcome(flags, "hire" in done, liked.isoformat() if liked else "")
 
 
-class Ledger:
+class OutcomeWriter:
     def __init__(self, redis: Redis, keys: Keys) -> None:
         self._redis: Any = redis
         self._keys = keys
@@ -85,13 +85,15 @@ class Ledger:
             held = await self._redis.hmget(self._keys.acts, [*people])
         return {person: acts.decode() if acts else "" for person, acts in zip(people, held, strict=True)}
 
-    async def add(self, by_person: Mapping[str, Sequence[Act]]) -> None:
+    async def add(self, by_person: Mapping[str, Sequence[FeedbackRecord]]) -> None:
         pending: Collection[str] = by_person.keys()
         while pending:
             held = await self.read(pending)
             pending = await self._swap(_change(p, old, by_person[p], keep=True) for p, old in held.items())
 
-    async def replace(self, held: Mapping[str, str], by_person: Mapping[str, Sequence[Act]]) -> set[str]:
+    async def replace(
+        self, held: Mapping[str, str], by_person: Mapping[str, Sequence[FeedbackRecord]]
+    ) -> set[str]:
         """Set the people in `held`, which `read` gave, and return those whom someone else changed since."""
         return await self._swap(_change(p, old, by_person.get(p, ()), keep=False) for p, old in held.items())
 
@@ -113,7 +115,7 @@ class Ledger:
         return {person.decode() for person in raced}
 
 
-def _change(person: str, held: str, acts: Sequence[Act], keep: bool) -> tuple[object, ...] | None:
+def _change(person: str, held: str, acts: Sequence[FeedbackRecord], keep: bool) -> tuple[object, ...] | None:
     """A row for the script, or None if nothing changes.
 
     `held` is {context: [job, its entry, hired, verdict, last words]}; only the contexts named are refolded.
@@ -126,10 +128,12 @@ def _change(person: str, held: str, acts: Sequence[Act], keep: bool) -> tuple[ob
     for key, fresh in by_context.items():
         job = fresh[0].job_id
         # A reason is free text, and only these two matter here.
-        fresh = [Act(person, job, None, a.action, a.at, a.undo, _no_fault(a.reason)) for a in fresh]
+        fresh = [
+            FeedbackRecord(person, job, None, a.action, a.at, a.undo, _no_fault(a.reason)) for a in fresh
+        ]
         for action, at, undo, reason in new[key][4] if key in new else ():
-            fresh.append(Act(person, job, None, action, datetime.fromisoformat(at), undo, reason))
-        words = last_words(fresh) if len(fresh) > 1 else fresh
+            fresh.append(FeedbackRecord(person, job, None, action, datetime.fromisoformat(at), undo, reason))
+        words = latest_per_subject(fresh) if len(fresh) > 1 else fresh
         flags, hired, verdict = outcome(words)
         listed = sorted([act.action, act.at.isoformat(), act.undo, act.reason] for act in words)
         new[key] = [job, f"{key}{flags:02x}" if flags else "", hired, verdict, listed]

@@ -9,7 +9,7 @@ from talentloop.infra.opensearch import client as opensearch
 from talentloop.infra.settings import Settings
 from talentloop.infra.stores import Stores
 from talentloop.infra.stores.state.departures import Departures
-from talentloop.infra.stores.state.feedback import Act
+from talentloop.infra.stores.state.feedback import FeedbackRecord
 from talentloop.retrain.data.labels import Served, label
 from talentloop.schemas.decision import Decision
 from talentloop.schemas.search import Query
@@ -49,7 +49,9 @@ def _page(search_id, people, *, job="j", minute=0, shown=None, offset=0, columns
 
 def _act(action, person, *, search=None, job=None, minute=1, **more):
     at = START + timedelta(minutes=minute)
-    return Act(person, job, search, action, at, id=f"{action} {person} {search} {job} {minute}", **more)
+    return FeedbackRecord(
+        person, job, search, action, at, id=f"{action} {person} {search} {job} {minute}", **more
+    )
 
 
 def _labelled(pages, acts, departures=None):

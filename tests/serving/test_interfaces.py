@@ -15,7 +15,7 @@ from talentloop.infra.client import Client
 from talentloop.infra.kafka import admin as kafka
 from talentloop.schemas import limits
 from talentloop.schemas.errors import InvalidInput, NotFound
-from talentloop.serving.api.access import Doorkeeper, RateLimited
+from talentloop.serving.api.access import Authoriser, RateLimited
 
 
 def upsert(person, **fields):
@@ -129,11 +129,11 @@ def test_a_key_does_only_what_its_role_allows_until_it_is_revoked(deployment, ap
 
 
 def test_each_key_has_its_own_rate():
-    doorkeeper = Doorkeeper(None, per_second=0.001)
-    doorkeeper._spend("a")
-    doorkeeper._spend("b")
+    authoriser = Authoriser(None, per_second=0.001)
+    authoriser._spend("a")
+    authoriser._spend("b")
     with pytest.raises(RateLimited):
-        doorkeeper._spend("a")
+        authoriser._spend("a")
 
 
 def test_every_query_on_the_topic_is_answered_or_dead_lettered(deployment):

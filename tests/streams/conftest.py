@@ -22,7 +22,7 @@ from talentloop.serving.text.cross_encoder import phrase_encoder
 from talentloop.streams.agents import Agents
 from talentloop.streams.app import serve
 from talentloop.streams.indexing.writer import Indexer
-from talentloop.streams.outcomes.projector import Tally
+from talentloop.streams.outcomes.projector import OutcomeProjector
 
 
 class World:
@@ -31,9 +31,9 @@ class World:
     def __init__(self, settings, client, cache, publisher):
         self.settings, self.client, self.redis, self.publisher = settings, client, cache, publisher
         self.stores = Stores(client, settings)
-        self.tally = Tally(self.stores, cache, settings)
+        self.projector = OutcomeProjector(self.stores, cache, settings)
         self.indexer = Indexer(client, settings)
-        self.agents = Agents(self.stores, self.indexer, self.tally, settings)
+        self.agents = Agents(self.stores, self.indexer, self.projector, settings)
         self.outcomes = Outcomes(cache, settings)
         self._numbers = itertools.count(1)
         self._start = datetime.now(UTC) - timedelta(days=1)
@@ -166,5 +166,5 @@ async def bare(settings):
 async def world(bare):
     await bare.stores.ensure()
     await bare.indexer.ensure()
-    await bare.tally.rebuild()
+    await bare.projector.rebuild()
     return bare

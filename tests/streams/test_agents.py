@@ -8,7 +8,7 @@ from talentloop.infra.opensearch import client as opensearch
 from talentloop.infra.redis import client as redis
 from talentloop.schemas.errors import TalentloopError, Unavailable
 from talentloop.streams.agents import Agents
-from talentloop.streams.outcomes.projector import Tally
+from talentloop.streams.outcomes.projector import OutcomeProjector
 
 
 async def test_workers_that_race_on_one_person_lose_no_field(world):
@@ -127,7 +127,7 @@ async def test_counts_kept_through_races_equal_counts_rebuilt_after_a_wipe(world
     await world.redis.delete(*await world.redis_keys())
     with pytest.raises(Unavailable):
         await world.outcomes.for_job("j")
-    await world.tally.repair()
+    await world.projector.repair()
     assert await counts() == kept
 
 
@@ -138,12 +138,12 @@ async def test_without_redis_erasure_goes_on_and_the_counts_catch_up_later(world
     )
     async with redis.connect(world.settings.model_copy(update={"redis": closed})) as away:
         agents = Agents(
-            world.stores, world.indexer, Tally(world.stores, away, world.settings), world.settings
+            world.stores, world.indexer, OutcomeProjector(world.stores, away, world.settings), world.settings
         )
         await agents.candidates([(world.event("candidate.erased", candidate_id="a"), None)])
         await agents.feedback([(world.did("shortlist", "b", "j"), None)])
     assert await world.searchable() == set()
-    await world.tally.repair()
+    await world.projector.repair()
     assert (await world.outcomes.for_job("j")).liked == ["b"]
 
 

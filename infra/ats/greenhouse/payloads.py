@@ -58,7 +58,7 @@ class Employment(Lenient):
     end_date: Annotated[date | None, BeforeValidator(_day)] = None
 
 
-class Person(Lenient):
+class GreenhouseCandidate(Lenient):
     id: Id
     first_name: str | None = None
     last_name: str | None = None
@@ -76,7 +76,7 @@ class Opening(Named):
 
 class Application(Lenient):
     id: Id
-    candidate: Person
+    candidate: GreenhouseCandidate
     job: Opening | None = None
     jobs: Annotated[list[Opening], Listed] = []
     status: str | None = None
@@ -93,11 +93,11 @@ class AboutApplication(Lenient):
 
 
 class AboutCandidate(Lenient):
-    candidate: Person
+    candidate: GreenhouseCandidate
 
 
 class AboutPerson(Lenient):
-    person: Person
+    person: GreenhouseCandidate
 
 
 class Duplicate(Lenient):

@@ -12,7 +12,7 @@ from talentloop.infra.ats.greenhouse.payloads import (
     AboutPerson,
     Anonymized,
     Delivery,
-    Person,
+    GreenhouseCandidate,
 )
 from talentloop.infra.ats.importers.tables import full_name
 from talentloop.infra.stores.profiles import Profiles
@@ -61,7 +61,7 @@ async def events(delivery: Delivery, profiles: Profiles) -> list[Event]:
 
 
 async def _patches(
-    delivery: Delivery, person: Person, applied: datetime | None, profiles: Profiles
+    delivery: Delivery, person: GreenhouseCandidate, applied: datetime | None, profiles: Profiles
 ) -> list[Event]:
     if person.is_private:  # Greenhouse shows them to few of its users, and a search shows them to all.
         return []
@@ -83,7 +83,7 @@ async def _patches(
     ]
 
 
-def _additions(person: Person, applied: datetime | None, held: Candidate) -> dict[str, Any]:
+def _additions(person: GreenhouseCandidate, applied: datetime | None, held: Candidate) -> dict[str, Any]:
     """Fields that a patch replaces whole, and that therefore start from what is held."""
     added: dict[str, Any] = {}
     if (jobs := _experience(person, held.experience)) != held.experience:
@@ -96,7 +96,7 @@ def _additions(person: Person, applied: datetime | None, held: Candidate) -> dic
     return added
 
 
-def _experience(person: Person, held: list[Experience]) -> list[Experience]:
+def _experience(person: GreenhouseCandidate, held: list[Experience]) -> list[Experience]:
     jobs = list(held)
     for job in person.employments:
         given = {

@@ -34,7 +34,7 @@ class Source(NamedTuple):
 
 
 @dataclass(slots=True)
-class Person:
+class PersonState:
     id: str
     candidate: Candidate | None = None
     sources: dict[str, Source] = field(default_factory=dict)

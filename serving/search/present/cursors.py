@@ -65,14 +65,14 @@ def read_cursor(text: str) -> tuple[str, int]:
     return token, int(offset)
 
 
-class Freezer:
+class Cursors:
     def __init__(self, redis: Redis, settings: Settings) -> None:
         self._redis = redis
         self._prefix = f"{settings.namespace}:page:1:"
         self._minutes = settings.funnel.cursor_minutes
         self._milliseconds = round(self._minutes * 60_000)
 
-    async def freeze(self, context: Context, ranking: Ranking) -> str:
+    async def save(self, context: Context, ranking: Ranking) -> str:
         """Returns the token that thaws it."""
         token = secrets.token_hex(16)
         header = _Header(
@@ -85,7 +85,7 @@ class Freezer:
             await self._redis.set(self._prefix + token, packed, px=self._milliseconds)
         return token
 
-    async def thaw(self, token: str) -> tuple[Context, Ranking]:
+    async def load(self, token: str) -> tuple[Context, Ranking]:
         with reaching():
             frozen = await self._redis.getex(self._prefix + token, px=self._milliseconds)
         if not isinstance(frozen, bytes):

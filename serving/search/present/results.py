@@ -7,7 +7,7 @@ from typing import get_args
 import numpy as np
 
 from talentloop.schemas.candidate import Candidate
-from talentloop.schemas.response import Criterion, Explanation, Headline, Result, Standing
+from talentloop.schemas.response import Criterion, Explanation, Headline, Result, StageRank
 from talentloop.schemas.search import Preferences, Query, Seniority
 from talentloop.serving.models.version import Model
 from talentloop.serving.profiles.cards import Cards, Column, Rows
@@ -59,8 +59,8 @@ def explanations(model: Model, ranking: Ranking, rows: Rows) -> list[Explanation
     ]
 
 
-def _standing(rank: float, score: float) -> Standing | None:
-    return None if np.isnan(rank + score) else Standing(rank=int(rank), score=round(float(score), 6))
+def _standing(rank: float, score: float) -> StageRank | None:
+    return None if np.isnan(rank + score) else StageRank(rank=int(rank), score=round(float(score), 6))
 
 
 def by_row(columns: dict[str, Column]) -> list[dict[str, float | None]]:

@@ -15,7 +15,7 @@ from talentloop.schemas.events import Job
 from talentloop.schemas.filters import Filters
 from talentloop.schemas.search import Preferences, Query
 from talentloop.serving.language import asking, places
-from talentloop.serving.language.profile import Reading, read
+from talentloop.serving.language.profile import ParsedProfile, read
 from talentloop.serving.profiles import index_document
 from talentloop.serving.profiles.cards import Cards
 from talentloop.serving.search.query.intent import Intent
@@ -99,7 +99,7 @@ class Understanding:
             return stored.job
         raise NotFound(f"There is no job {job_id!r}. Send its `job.upserted` event first.")
 
-    async def _examples(self, ids: Sequence[str], today: date) -> list[Reading]:
+    async def _examples(self, ids: Sequence[str], today: date) -> list[ParsedProfile]:
         stored = await self._stores.profiles.get(ids)
         found = {key: one.candidate for key, one in stored.items() if one.candidate}
         if absent := [key for key in ids if key not in found]:
@@ -133,7 +133,7 @@ def _with_filters(preferences: Preferences, filters: Sequence[Filters]) -> Prefe
 
 
 def _vector(
-    encoder: Encoder, title: Vectors, prose: str, examples: Sequence[Reading], liked: Vectors
+    encoder: Encoder, title: Vectors, prose: str, examples: Sequence[ParsedProfile], liked: Vectors
 ) -> Vectors:
     total = TITLE_SHARE * title + LIKED_SHARE * unit(liked.sum(axis=0))
     if prose.strip():

@@ -31,6 +31,7 @@ def options(
     context: typer.Context,
     home: Annotated[Path | None, typer.Option(help="The folder of a local deployment.")] = None,
     config: Annotated[Path | None, typer.Option(help="A TOML file of settings.")] = None,
+    tenant: Annotated[str | None, typer.Option(help="The customer to act for.")] = None,
     assignments: Annotated[
         list[str] | None,
         typer.Option("--set", metavar="KEY=VALUE", help="Any setting, such as funnel.l2=50."),
@@ -38,6 +39,7 @@ def options(
 ) -> None:
     """Candidate search that learns from what recruiters do. Start with `talentloop demo`."""
     flags = {key: str(path.absolute()) for key, path in (("home", home), ("config", config)) if path}
+    flags |= {"tenant": tenant} if tenant is not None else {}
     context.obj = dict(assignment.partition("=")[::2] for assignment in assignments or []) | flags
 
 

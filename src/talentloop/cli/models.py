@@ -101,11 +101,11 @@ def promote(
     json: Json = False,
 ) -> None:
     """Make a version the champion. Workers swap to it within seconds."""
-    from talentloop.serving.models.cache import Shelf
+    from talentloop.serving.models.cache import ModelCache
 
     async def move(registry: "Registry") -> "Move":
         # Refused here, with the reason, and not a moment later by every worker.
-        await Shelf(settings_of(context)).get(registry, version)
+        await ModelCache(settings_of(context)).get(registry, version)
         return await registry.promote(version, by=_user(), reason=reason)
 
     _show(_with_registry(context, move), json)

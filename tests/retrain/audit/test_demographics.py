@@ -1,14 +1,14 @@
 import pytest
 
 from talentloop.retrain.audit.demographics import read_demographics
-from talentloop.retrain.audit.rates import Person
+from talentloop.retrain.audit.rates import Demographics
 from talentloop.schemas.errors import InvalidInput
 
 EXPECTED = {
-    "c1": Person("Female", "Black or African American"),
-    "c2": Person("Male", "Hispanic or Latino"),
-    "c3": Person(None, "Two or more races"),
-    "c4": Person(None, None),
+    "c1": Demographics("Female", "Black or African American"),
+    "c2": Demographics("Male", "Hispanic or Latino"),
+    "c3": Demographics(None, "Two or more races"),
+    "c4": Demographics(None, None),
 }
 
 

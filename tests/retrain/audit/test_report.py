@@ -10,7 +10,7 @@ from talentloop.infra.stores.state.departures import Departures
 from talentloop.retrain.audit.assessments import Assessment, Assessments
 from talentloop.retrain.audit.bias import table
 from talentloop.retrain.audit.parity import falls
-from talentloop.retrain.audit.rates import Person
+from talentloop.retrain.audit.rates import Demographics
 from talentloop.retrain.audit.records import records
 from talentloop.schemas.events import EVENT
 from talentloop.schemas.search import Query
@@ -18,8 +18,8 @@ from talentloop.streams.indexing.writer import Indexer
 
 
 def test_rates_and_ratios_follow_their_definitions():
-    groups = {"m": (Person("Male", "White"), 100, 48), "f": (Person("Female", "Asian"), 200, 60)}
-    groups |= {"x": (Person("Nonbinary or other", None), 2, 2), "u": (Person(None, None), 10, 5)}
+    groups = {"m": (Demographics("Male", "White"), 100, 48), "f": (Demographics("Female", "Asian"), 200, 60)}
+    groups |= {"x": (Demographics("Nonbinary or other", None), 2, 2), "u": (Demographics(None, None), 10, 5)}
     people = {f"{key}{n}": person for key, (person, count, _) in groups.items() for n in range(count)}
     rows = [
         Assessment(f"{key}{n}", 1, score=0.9 if n < chosen else 0.1, shown=n < chosen, advanced=False)
@@ -57,7 +57,7 @@ def test_a_fall_is_found_only_where_a_group_is_pushed_down(log, labelled):
     female = random.random(len(data.rows.score)) < 0.5
     races = random.choice(["White", "Asian", "Hispanic or Latino"], len(female))
     people = {
-        key: Person("Female" if she else "Male", race)
+        key: Demographics("Female" if she else "Male", race)
         for key, she, race in zip(data.rows.candidate, female, races, strict=True)
     }
     old = data.rows.score

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from talentloop.infra.settings import Settings, load_settings
-from talentloop.retrain.audit.rates import Person
+from talentloop.retrain.audit.rates import Demographics
 from talentloop.retrain.evaluation import gate, report
 from talentloop.retrain.learners import fitting
 from talentloop.serving.search.rank.features import FEATURES
@@ -121,13 +121,13 @@ def test_a_model_that_favours_what_one_group_lacks_is_held_back(case):
     rows = case.data.rows
     outside = np.abs(case.data.columns["years"] - 7) > 5
     people = {
-        who: Person("Female" if out else "Male", None)
+        who: Demographics("Female" if out else "Male", None)
         for who, out in zip(rows.candidate, outside, strict=True)
     }
     assert failed(replace(case, demographics=people)) == {"fairness"}
-    mixed = {who: Person(["Female", "Male"][sum(who.encode()) % 2], None) for who in rows.candidate}
+    mixed = {who: Demographics(["Female", "Male"][sum(who.encode()) % 2], None) for who in rows.candidate}
     assert failed(replace(case, demographics=mixed)) == set()
-    assert failed(replace(case, demographics={"stranger": Person("Male", None)})) == {"fairness"}
+    assert failed(replace(case, demographics={"stranger": Demographics("Male", None)})) == {"fairness"}
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ from talentloop.infra.kafka import admin as kafka
 from talentloop.infra.settings.imports import GreenhouseSettings
 from talentloop.infra.stores.api_keys import Keys
 from talentloop.infra.stores.state.departures import Departures
-from talentloop.infra.stores.state.feedback import Act, standing
+from talentloop.infra.stores.state.feedback import FeedbackRecord, effective
 from talentloop.schemas.events import EVENT, Feedback, JobClosed, JobUpserted
 from talentloop.serving.api.app import create_app
 
@@ -58,7 +58,7 @@ class Api:
 
     async def _store(self, event):
         if isinstance(event, Feedback):
-            self.acts += await self.stores.feedback.add([Act.of(event)])
+            self.acts += await self.stores.feedback.add([FeedbackRecord.of(event)])
         elif isinstance(event, JobUpserted | JobClosed):
             await self.stores.jobs.apply([event])
         else:
@@ -71,7 +71,7 @@ class Api:
         return (await self.stores.profiles.get([person]))[person]
 
     def stands(self, person):
-        acts = standing(self.acts, {}, Departures())
+        acts = effective(self.acts, {}, Departures())
         return sorted((act.action, act.job_id, act.reason) for act in acts if act.candidate_id == person)
 
 

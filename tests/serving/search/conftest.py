@@ -14,15 +14,15 @@ from talentloop.schemas.search import Search
 from talentloop.serving.search.engine import Engine
 from talentloop.streams.agents import Agents
 from talentloop.streams.indexing.writer import Indexer
-from talentloop.streams.outcomes.projector import Tally
+from talentloop.streams.outcomes.projector import OutcomeProjector
 
 
 class Desk:
     def __init__(self, engine):
         self.engine, self.settings = engine, engine.settings
         self.indexer = Indexer(engine.client, self.settings)
-        self.tally = Tally(engine.stores, engine.redis, self.settings)
-        self._handlers = Agents(engine.stores, self.indexer, self.tally, self.settings).by_topic()
+        self.projector = OutcomeProjector(engine.stores, engine.redis, self.settings)
+        self._handlers = Agents(engine.stores, self.indexer, self.projector, self.settings).by_topic()
         self._numbers = itertools.count()
         self._start = datetime.now(UTC) - timedelta(hours=1)
 
@@ -61,5 +61,5 @@ async def desk(settings):
     async with Engine(settings.model_copy(update={"funnel": patient})) as engine:
         desk = Desk(engine)
         await desk.indexer.ensure()
-        await desk.tally.rebuild()
+        await desk.projector.rebuild()
         yield desk

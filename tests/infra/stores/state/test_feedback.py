@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from talentloop.infra.stores.state.departures import Departure, Departures
-from talentloop.infra.stores.state.feedback import Act, standing
+from talentloop.infra.stores.state.feedback import FeedbackRecord, effective
 from talentloop.infra.stores.state.person import FOREVER
 from talentloop.infra.stores.store import micros
 
@@ -13,7 +13,7 @@ JOBS = {"s1": "j1", "s2": None}
 
 
 def act(second, person="a", job="j1", search=None, action="shortlist", undo=False):
-    return Act(person, job, search, action, START + timedelta(seconds=second), undo)
+    return FeedbackRecord(person, job, search, action, START + timedelta(seconds=second), undo)
 
 
 ACTS = st.lists(
@@ -34,28 +34,28 @@ def test_what_stands_depends_on_neither_order_nor_duplicates(acts, random):
     acts = [one._replace(id=str(number)) for number, one in enumerate(acts)]
     departures = Departures(b=Departure("a", None))
     twice = random.sample(acts * 2, len(acts) * 2)
-    assert standing(twice, JOBS, departures) == standing(acts, JOBS, departures)
+    assert effective(twice, JOBS, departures) == effective(acts, JOBS, departures)
 
 
 def test_an_undo_by_job_takes_back_an_action_that_named_only_the_search():
     acts = [act(1, job=None, search="s1"), act(1, job=None, search="s2"), act(2, undo=True)]
-    assert [one.search_id for one in standing(acts, JOBS, Departures())] == ["s2"]
+    assert [one.search_id for one in effective(acts, JOBS, Departures())] == ["s2"]
 
 
 def test_an_action_repeated_after_its_undo_stands():
-    assert standing([act(1), act(2, undo=True), act(3)], JOBS, Departures()) == [act(3)]
+    assert effective([act(1), act(2, undo=True), act(3)], JOBS, Departures()) == [act(3)]
 
 
 def test_feedback_follows_a_chain_of_merges_and_survives_a_loop():
     departures = Departures(a=Departure("b", None), b=Departure("c", None))
-    assert standing([act(1)], JOBS, departures) == [act(1, "c")]
-    assert len(standing([act(1)], JOBS, Departures(departures, c=Departure("a", None)))) == 1
+    assert effective([act(1)], JOBS, departures) == [act(1, "c")]
+    assert len(effective([act(1)], JOBS, Departures(departures, c=Departure("a", None)))) == 1
 
 
 def test_erasing_a_person_takes_their_duplicates_feedback_too():
-    assert standing([act(1)], JOBS, Departures(a=Departure("b", None), b=Departure(None, FOREVER))) == []
+    assert effective([act(1)], JOBS, Departures(a=Departure("b", None), b=Departure(None, FOREVER))) == []
 
 
 def test_only_feedback_from_after_a_restore_counts():
     departures = Departures(a=Departure(None, micros(act(5).at)))
-    assert standing([act(4), act(6)], JOBS, departures) == [act(6)]
+    assert effective([act(4), act(6)], JOBS, departures) == [act(6)]

@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from talentloop.infra.stores.state.person import Person
+from talentloop.infra.stores.state.person import PersonState
 from talentloop.schemas.candidate import Candidate
 from talentloop.schemas.events import EVENT
 
@@ -31,7 +31,7 @@ def event(kind, second, fields=None, number=0):
 
 def folded(events):
     """As the agent does it, with the list standing in for the partition."""
-    person = Person("c")
+    person = PersonState("c")
     for offset, one in enumerate(events):
         person.apply(one, ("topic", 0, offset))
         for place in person.missing:
