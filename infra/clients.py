@@ -8,6 +8,7 @@ from talentloop.infra.opensearch import client as opensearch
 from talentloop.infra.redis import client as redis
 from talentloop.infra.settings import Settings
 from talentloop.infra.stores import Stores
+from talentloop.infra.stores.tenants import Tenants
 from talentloop.schemas.scope import Scope
 
 OPENSEARCH_SECONDS = 15
@@ -21,6 +22,7 @@ class Clients:
         self.opensearch = opensearch.connect(settings, OPENSEARCH_SECONDS)
         self.redis = redis.connect(settings)
         self.publisher = Publisher(settings)
+        self.tenants = Tenants(self.opensearch, settings)
 
     async def __aenter__(self) -> Self:
         async with AsyncExitStack() as stack:

@@ -15,6 +15,23 @@ class InvalidInput(TalentloopError):
     status = 422
 
 
+class Unauthorized(TalentloopError):
+    code = "unauthorized"
+    status = 401
+
+
+class Forbidden(TalentloopError):
+    code = "forbidden"
+    status = 403
+
+
+class Conflict(TalentloopError):
+    """Someone else changed it first. Look again before deciding."""
+
+    code = "conflict"
+    status = 409
+
+
 class NotFound(TalentloopError):
     code = "not_found"
     status = 404

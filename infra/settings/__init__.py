@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 from platformdirs import PlatformDirs
 from pydantic import Field, ValidationError
 
-from talentloop.infra.settings.api import ApiSettings
+from talentloop.infra.settings.api import ApiSettings, TokenSettings
 from talentloop.infra.settings.imports import GreenhouseSettings
 from talentloop.infra.settings.learning import LearningSettings
 from talentloop.infra.settings.local import LocalSettings
@@ -56,6 +56,7 @@ class Settings(Section):
     mlflow: MlflowSettings = MlflowSettings()
     local: LocalSettings = LocalSettings()
     api: ApiSettings = ApiSettings()
+    tokens: TokenSettings = TokenSettings()
     search: SearchSettings = SearchSettings()
     funnel: FunnelSettings = FunnelSettings()
     text: TextSettings = TextSettings()

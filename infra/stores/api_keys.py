@@ -52,7 +52,7 @@ class Keys:
             name=name,
             role=role,
             tenant=self._settings.tenant,
-            groups=list(groups),
+            groups=[group.strip() for group in groups],
             created=datetime.now(UTC),
         )
         secret = f"tl_{key.id}_{secrets.token_hex(24)}"
@@ -60,7 +60,19 @@ class Keys:
         return secret
 
     async def all(self) -> list[Key]:
-        return sorted((await self._by_hash()).values(), key=lambda key: key.created)
+        """Those of the settings' tenant."""
+        ours = (key for key in (await self._by_hash()).values() if key.tenant == self._settings.tenant)
+        return sorted(ours, key=lambda key: key.created)
+
+    async def erase(self) -> None:
+        """Remove every key of the settings' tenant, and the names that they carry."""
+        ours = [
+            digest for digest, key in (await self._by_hash()).items() if key.tenant == self._settings.tenant
+        ]
+        await opensearch.bulk(
+            self._client, self._index, (({"delete": {"_id": digest}}, None) for digest in ours)
+        )
+        await opensearch.refresh(self._client, self._index)
 
     async def revoke(self, key_id: str) -> Key:
         for digest, key in (await self._by_hash()).items():

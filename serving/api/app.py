@@ -2,7 +2,9 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, nullcontext
+from importlib import import_module
 from importlib.metadata import version
+from pkgutil import iter_modules
 from typing import Any
 
 from fastapi import FastAPI
@@ -15,38 +17,27 @@ from talentloop.infra.stores.api_keys import Keys
 from talentloop.schemas.response import Failure
 from talentloop.schemas.search import Search
 from talentloop.schemas.specifications import components
-from talentloop.serving.api import (
-    console,
-    dead_letters,
-    events,
-    health,
-    lookups,
-    models,
-    privacy,
-    probes,
-    search,
-    specifications,
-    webhooks,
-)
+from talentloop.serving import api
+from talentloop.serving.api import console, dead_letters, events, health, models
 from talentloop.serving.api.access import Authoriser
 from talentloop.serving.api.failures import handle_failures
+from talentloop.serving.api.tokens import Tokens
 from talentloop.serving.search.engine import Engine
 
-ROUTES = (
-    events,
-    webhooks,
-    search,
-    lookups,
-    models,
-    health,
-    dead_letters,
-    privacy,
-    probes,
-    specifications,
-    console,
+MODULES = [
+    import_module(found.name)
+    for found in iter_modules(api.__path__, f"{api.__name__}.")
+    if found.name != __name__
+]
+"""Each may have a `router`, and in `BODIES` the schemas that its routes name through `bodies.takes`."""
+BODIES: dict[Any, None] = dict.fromkeys(
+    [
+        events.Events,
+        Search,
+        *(getattr(m, n) for m, n in ((models, "Why"), (dead_letters, "Which")) if hasattr(m, n)),
+        *(model for module in MODULES for model in getattr(module, "BODIES", ())),
+    ]
 )
-BODIES = (events.Events, Search, models.Why, dead_letters.Which, *webhooks.BODIES)
-"""The schemas that routes name through `bodies.takes`."""
 
 
 class _Api(FastAPI):
@@ -69,11 +60,13 @@ def create_app(settings: Settings) -> FastAPI:
         ):
             keys = Keys(clients.opensearch, settings)
             await keys.ensure()
+            await clients.tenants.ensure()
+            tokens = Tokens(settings.tokens) if settings.tokens.jwks_url else None
             interpreter.settle()
             yield {
                 "clients": clients,
                 "engine": engine,
-                "authoriser": Authoriser(keys, settings.api.requests_per_second),
+                "authoriser": Authoriser(keys, clients.tenants, tokens, settings.api.requests_per_second),
                 "registry": registry,
                 "monitor": monitor,
             }
@@ -90,7 +83,8 @@ def create_app(settings: Settings) -> FastAPI:
         responses={"4XX": {"model": Failure}, "5XX": {"model": Failure}},
     )
     handle_failures(app)
-    for routes in ROUTES:
-        app.include_router(routes.router)
+    for module in MODULES:
+        if hasattr(module, "router"):
+            app.include_router(module.router)
     app.mount("/console", console.files)
     return app

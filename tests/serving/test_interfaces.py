@@ -129,7 +129,7 @@ def test_a_key_does_only_what_its_role_allows_until_it_is_revoked(deployment, ap
 
 
 def test_each_key_has_its_own_rate():
-    authoriser = Authoriser(None, per_second=0.001)
+    authoriser = Authoriser(None, None, None, per_second=0.001)
     authoriser._spend("a")
     authoriser._spend("b")
     with pytest.raises(RateLimited):

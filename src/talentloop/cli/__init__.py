@@ -1,29 +1,19 @@
 """The command line. Each module imports its heavy dependencies inside its commands, so that help is quick."""
 
 import sys
+from importlib import import_module
 from pathlib import Path
+from pkgutil import iter_modules
 from typing import Annotated
 
 import typer
 
-from talentloop.cli import (
-    audit,
-    data,
-    demo,
-    deployment,
-    imports,
-    keys,
-    models,
-    schemas,
-    search,
-    settings,
-    titles,
-)
 from talentloop.cli.common import say
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
-for commands in (demo, deployment, imports, search, models, titles, keys, data, audit, schemas, settings):
-    app.add_typer(commands.app)
+for found in iter_modules(__path__, f"{__name__}."):
+    if commands := getattr(import_module(found.name), "app", None):
+        app.add_typer(commands)
 
 
 @app.callback()

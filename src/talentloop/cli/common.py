@@ -1,21 +1,54 @@
 """What every command shares: its settings, and its two kinds of output."""
 
 import sys
-from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Annotated, Any
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
 if TYPE_CHECKING:
+    from opensearchpy import AsyncOpenSearch
+
     from talentloop.infra.settings import Settings
 
+T = TypeVar("T")
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
 def settings_of(context: typer.Context) -> "Settings":
+    """Refuses a tenant that does not exist, before a command sends it anything."""
+    from importlib.util import find_spec
+
+    from talentloop.schemas.scope import DEFAULT_TENANT
+
+    settings = _loaded(context)
+    # A producer has the base install, or knows only Kafka. There, the agents refuse an unknown tenant.
+    if settings.tenant != DEFAULT_TENANT and settings.opensearch.url and find_spec("opensearchpy"):
+        from talentloop.infra.stores.tenants import Tenants
+
+        with_opensearch(context, lambda *services: Tenants(*services).require(settings.tenant))
+    return settings
+
+
+def _loaded(context: typer.Context) -> "Settings":
     from talentloop.infra.settings import load_settings
 
     return load_settings(context.obj)
+
+
+def with_opensearch(
+    context: typer.Context, work: Callable[["AsyncOpenSearch", "Settings"], Awaitable[T]]
+) -> T:
+    import asyncio
+
+    from talentloop.infra.opensearch import client as opensearch
+
+    async def run() -> T:
+        settings = _loaded(context)
+        async with opensearch.connect(settings) as client:
+            return await work(client, settings)
+
+    return asyncio.run(run())
 
 
 def say(message: str) -> None:

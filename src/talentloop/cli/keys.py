@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Literal, TypeVar
 
 import typer
 
-from talentloop.cli.common import Json, print_json, print_table, say, settings_of
+from talentloop.cli.common import Json, print_json, print_table, say, settings_of, with_opensearch
 
 if TYPE_CHECKING:
     from talentloop.infra.stores.api_keys import Keys
@@ -21,10 +21,17 @@ def create(
     context: typer.Context,
     name: Annotated[str, typer.Argument(help="Who will use it.")],
     role: Annotated[Literal["ingest", "search", "admin"], typer.Option()],
+    tenant: Annotated[str | None, typer.Option(help="The customer whose data it opens.")] = None,
+    groups: Annotated[
+        list[str] | None,
+        typer.Option("--group", help="It also sees the people whose `visible_to` names this group."),
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Make a key, which is shown only now."""
-    secret = _with_keys(context, lambda store: store.create(name, role))
+    if tenant is not None:
+        context.obj["tenant"] = tenant
+    secret = _with_keys(context, lambda store: store.create(name, role, groups or ()))
     if as_json:
         print_json({"id": secret.split("_")[1], "name": name, "role": role, "key": secret})
     else:
@@ -34,13 +41,16 @@ def create(
 
 @keys.command("list")
 def list_keys(context: typer.Context, as_json: Json = False) -> None:
-    """Show every key's id and role."""
+    """Show the tenant's keys, without their secrets."""
     found = _with_keys(context, lambda store: store.all())
     if as_json:
         print_json(found)
     else:
-        rows = ([k.id, k.name, k.role, k.created.date(), k.revoked and k.revoked.date()] for k in found)
-        print_table(["id", "name", "role", "created", "revoked"], rows)
+        rows = (
+            [k.id, k.name, k.role, ", ".join(k.groups), k.created.date(), k.revoked and k.revoked.date()]
+            for k in found
+        )
+        print_table(["id", "name", "role", "groups", "created", "revoked"], rows)
 
 
 @keys.command()
@@ -56,14 +66,7 @@ def revoke(
 
 
 def _with_keys(context: typer.Context, work: Callable[["Keys"], Awaitable[T]]) -> T:
-    import asyncio
-
-    from talentloop.infra.opensearch import client as opensearch
     from talentloop.infra.stores.api_keys import Keys
 
-    async def run() -> T:
-        settings = settings_of(context)
-        async with opensearch.connect(settings) as client:
-            return await work(Keys(client, settings))
-
-    return asyncio.run(run())
+    settings_of(context)
+    return with_opensearch(context, lambda *services: work(Keys(*services)))
