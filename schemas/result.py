@@ -70,6 +70,8 @@ class Result(BaseModel):
     qualified: bool | None = Field(None, description="Meets every must. Null for a search that has none.")
     reason: str = Field("", description="Why the person ranks here, in a sentence.")
     explored: bool = Field(False, description="Exploration chose this place among near-ties.")
+    finalist: bool = Field(False, description="Came far for another job.")
+    hired: bool = Field(False, description="Was hired for some job.")
     profile: Headline
     criteria: list[Criterion] = []
     evidence: list[Evidence] = []
