@@ -1,5 +1,6 @@
 """Every failure leaves as `{"error": {"code", "message"}}`."""
 
+import logging
 from http import HTTPStatus
 
 from fastapi import FastAPI, Request, Response
@@ -7,11 +8,15 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from talentloop.schemas.errors import TalentloopError
+from talentloop.infra.stores.api_keys import Key
+from talentloop.schemas.errors import TalentloopError, Unavailable
 from talentloop.schemas.response import Failure, Problem
+from talentloop.schemas.scope import DEFAULT_TENANT
 from talentloop.serving.api.bodies import reply
 from talentloop.serving.api.events import BadEvents
 
+log = logging.getLogger(__name__)
+_AWAY = "A part of the service is out of reach just now. Try again in a moment."
 _HEADERS = {
     500: {"Connection": "close"},
     401: {"WWW-Authenticate": "Bearer"},
@@ -22,7 +27,10 @@ _HEADERS = {
 
 def handle_failures(app: FastAPI) -> None:
     @app.exception_handler(TalentloopError)
-    async def ours(_: Request, error: TalentloopError) -> Response:
+    async def ours(request: Request, error: TalentloopError) -> Response:
+        if error.code == Unavailable.code and not _operates(getattr(request.state, "key", None)):
+            log.warning("%s", error)
+            return _failure(error.status, Problem(code=error.code, message=_AWAY))
         faults = error.faults if isinstance(error, BadEvents) else []
         return _failure(error.status, Problem(code=error.code, message=str(error), details=faults))
 
@@ -47,6 +55,11 @@ def handle_failures(app: FastAPI) -> None:
     @app.exception_handler(Exception)
     async def bug(*_: object) -> Response:
         return _failure(500, Problem(code="error", message="This is a fault of ours. The API's log has it."))
+
+
+def _operates(key: Key | None) -> bool:
+    """Whether the caller may be told the services' addresses, and could act on them."""
+    return key is not None and key.role != "search" and key.tenant == DEFAULT_TENANT
 
 
 def _failure(status: int, problem: Problem) -> Response:
