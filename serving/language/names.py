@@ -6,6 +6,7 @@ A name that is also a word (Baker, Ruby, May) goes only where it stands as a nam
 import re
 from collections.abc import Iterator
 
+from talentloop.schemas.reading import Span
 from talentloop.serving.language.folding import aligned
 from talentloop.serving.language.naming import (
     CAPITAL,
@@ -17,6 +18,7 @@ from talentloop.serving.language.naming import (
     is_word,
     stated_names,
 )
+from talentloop.serving.language.personal import blanked
 
 Names = frozenset[str]
 """Whole names and their parts, folded."""
@@ -43,21 +45,24 @@ def names_in(name: str | None, text: str, title: str | None = None) -> Names:
 
 
 def without_names(text: str, names: Names, *, whole_only: bool = False) -> str:
-    """The text less each mention. With `whole_only`, for titles and employers, one part alone is no mention."""
+    return blanked(text, mentions(text, names, whole_only=whole_only))
+
+
+def mentions(text: str, names: Names, *, whole_only: bool = False) -> list[Span]:
+    """Where each mention stands. With `whole_only`, for titles and employers, one part alone is no mention."""
     folded = aligned(text)
     places = [(at, at + len(part)) for part in names if part in folded for at in _places(folded, part)]
     if not places:
-        return text
+        return []
     lower_case = {text[start:end] for start, end in places if text[start].islower()}
-    kept, reached = [], 0
+    spans = []
     for start, end, count in _runs(text, sorted(places)):
         style = _STYLE_BEFORE.search(text, max(start - 24, 0), start)
         whole = count > 1 or is_han(text[start])
         if whole or (not whole_only and (style or _is_mention(text, start, end, lower_case))):
-            kept.append(text[reached : style.start() if style else start])
             after = _AFTER.match(text, end)
-            reached = after.end() if after else end
-    return " ".join([*kept, text[reached:]])
+            spans.append((style.start() if style else start, after.end() if after else end))
+    return spans
 
 
 def _parts(name: str) -> list[str]:

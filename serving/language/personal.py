@@ -1,8 +1,11 @@
 """Takes contact details and statements of protected attributes out of a text."""
 
 import re
+from collections.abc import Iterable
 
 from ahocorasick_rs import AhoCorasick, Implementation
+
+from talentloop.schemas.reading import Span
 
 _LABELS = (
     "date of birth|birth date|birthdate|birthday|place of birth|year of birth|dob|d.o.b.|d.o.b|born|age|gender|sex"
@@ -89,9 +92,30 @@ _PHONE = re.compile(
 _DATES = re.compile(r"\(?(?:(?:\d\d?[./-]){0,2}(?:19|20)\d\d(?:[./-]\d\d?(?!\d))?[ ()-]*)+")
 
 
-def without_details(text: str) -> str:
-    """The text less addresses, phone numbers, links, birth dates, ages, marital status and the like."""
+def details(text: str) -> list[Span]:
+    """Where addresses, phone numbers, links, birth dates, ages, marital status and the like stand."""
+    spans: list[Span] = []
     cues = _CUES.find_matches_as_indexes(text.lower(), overlapping=True)
     for rule in sorted({_RULE_OF[cue] for cue, _, _ in cues}):
-        text = _PATTERNS[rule].sub(" ", text)
-    return _PHONE.sub(lambda found: found[0] if _DATES.fullmatch(found[0]) else " ", text)
+        if found := [match.span() for match in _PATTERNS[rule].finditer(text)]:
+            spans += found
+            text = blanked(text, found)
+    return sorted(spans + phones(text))
+
+
+def phones(text: str) -> list[Span]:
+    return [found.span() for found in _PHONE.finditer(text) if not _DATES.fullmatch(found[0])]
+
+
+def blanked(text: str, spans: Iterable[Span]) -> str:
+    """The text with spaces in place of the spans, which come in order. Its length stays."""
+    kept, reached = [], 0
+    for start, end in spans:
+        if end > reached:
+            kept += [text[reached:start], " " * (end - max(start, reached))]
+            reached = end
+    return "".join([*kept, text[reached:]])
+
+
+def without_details(text: str) -> str:
+    return blanked(text, details(text))

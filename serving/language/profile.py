@@ -1,28 +1,46 @@
 """A profile as search sees it. Nothing else about a person reaches a score."""
 
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, field
 from datetime import date
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from talentloop.schemas.candidate import Candidate, Experience, Location
+from talentloop.schemas.reading import Reading, SkillUse
 from talentloop.serving.language import credentials, places
 from talentloop.serving.language.folding import aligned
 from talentloop.serving.language.gender import neutral
 from talentloop.serving.language.history import titles_in
 from talentloop.serving.language.names import names_in, without_names
-from talentloop.serving.language.personal import without_details
+from talentloop.serving.language.personal import blanked, without_details
 from talentloop.serving.language.skills import built_in, in_item, with_parts
-from talentloop.serving.language.titles import heading_title, seniority
+from talentloop.serving.language.titles import seniority
 from talentloop.serving.language.words import analysed, marked_short, stems, unpaused
 from talentloop.serving.language.years import in_years, worked
+from talentloop.serving.profiles.resume.completion import completed, reading_of
+from talentloop.serving.profiles.resume.masking import private_spans
 
 GAP = " |"
 """A term that no query holds, so that no phrase reaches from one item into the next."""
 
 
+class Passage(NamedTuple):
+    """A stretch of free text, with spaces in place of what ranking may not read."""
+
+    field: str
+    """`resume`, `summary`, or `experience` for the description of a job that was sent."""
+    start: int
+    """Where in that field's text it begins."""
+    text: str
+    job: Experience | None
+    """The job that it tells of."""
+
+
 @dataclass(frozen=True, slots=True)
 class ParsedProfile:
+    """Two are equal when search cannot tell them apart."""
+
     title: str
     """Empty where the profile gives no hint of one."""
     earlier_titles: list[str]
@@ -37,6 +55,10 @@ class ParsedProfile:
     point: tuple[float, float] | None
     fields: dict[str, Any]
     """Values for `infra.opensearch.mapping.TEXT_FIELDS`."""
+    candidate: Candidate = field(compare=False)
+    """The profile as it is shown: what was sent, completed from its résumé. Never scored."""
+    reading: Reading = field(compare=False)
+    passages: list[Passage] = field(compare=False)
 
 
 class _Short(NamedTuple):
@@ -46,30 +68,35 @@ class _Short(NamedTuple):
     skills: tuple[str, ...]
 
 
-def read(candidate: Candidate, today: date) -> ParsedProfile:
+def read(sent: Candidate, today: date, stored: Reading | None = None) -> ParsedProfile:
+    """`stored` is an earlier reading, which spares reading the résumé again while its text is the same."""
+    reading = reading_of(sent, today, stored)
+    candidate = completed(sent, reading)
     jobs = sorted(candidate.experience, key=_recency, reverse=True)
-    passages = [candidate.summary, *(job.description for job in jobs)]
-    prose = without_details("\n\n".join(filter(None, passages)))
-    names = names_in(candidate.name, prose, candidate.title)
-    prose = without_names(prose, names)
+    names = names_in(candidate.name, "")
     headings = aligned(f"{candidate.title} " + " ".join([f"{job.title} {job.company}" for job in jobs]))
     named = any(part in headings for part in names)
 
     def short(text: str) -> _Short:
         return _short(without_names(text, names, whole_only=True) if named else text)
 
+    prose = passages(sent, candidate, reading)
     held = [short(job.title) for job in jobs if job.title]
-    told = [] if held else [_short(title) for title in titles_in(prose)]
-    if candidate.title or held:
-        title = short(candidate.title) if candidate.title else held[0]
-    else:
-        title = _short(heading_title(prose) or (told[0].text if told else ""))
-    earlier = [other for other in dict.fromkeys(held or told) if other.text and other.terms != title.terms]
+    held = held or [_short(title) for passage in prose for title in titles_in(passage.text)]
+    title = short(candidate.title or "") if candidate.title or not held else held[0]
+    earlier = [other for other in dict.fromkeys(held) if other.text and other.terms != title.terms]
     companies = GAP.join(dict.fromkeys(short(job.company).terms for job in jobs if job.company))
 
-    text, marked_text = analysed(prose)
+    analyses = [analysed(passage.text) for passage in prose]
+    text = " ".join([plain for plain, _ in analyses if plain])
+    marked_text = "".join([marked for _, marked in analyses])
+    counts: Counter[str] = Counter()
+    uses = [(job, short(job.title).skills) for job in jobs if job.title]
+    for passage, (plain, marked) in zip(prose, analyses, strict=True):
+        counts.update(found := built_in().find(marked, plain))
+        uses += [(passage.job, tuple(found))] if passage.job else []
+    reading = reading.model_copy(update={"skills": _dated(uses, today), "day": today})
     listed = [skill for item in candidate.skills for skill in in_item(item)]
-    counts = built_in().find(marked_text, text)
     mentioned = sorted(counts, key=counts.__getitem__, reverse=True)
     skills = with_parts([*listed, *title.skills, *mentioned, *(s for other in earlier for s in other.skills)])
 
@@ -101,7 +128,44 @@ def read(candidate: Candidate, today: date) -> ParsedProfile:
         seniority=seniority(title.text),
         point=(point["lat"], point["lon"]) if point else None,
         fields={name: value for name, value in fields.items() if value or value == 0},
+        candidate=candidate,
+        reading=reading,
+        passages=prose,
     )
+
+
+def passages(sent: Candidate, candidate: Candidate, reading: Reading) -> list[Passage]:
+    """All the free text that ranking and evidence may read, once. `candidate` is `sent`, completed."""
+
+    def whole(field: str, text: str, job: Experience | None = None) -> Passage:
+        return Passage(field, 0, blanked(text, private_spans(text, candidate.name)), job)
+
+    found = [whole("summary", sent.summary)] if sent.summary and reading.source != "summary" else []
+    if reading.source:
+        text, reached = blanked(getattr(sent, reading.source), reading.private), 0
+        for entry in reading.experience:
+            start, end = entry.span
+            job = Experience(title=entry.title, company=entry.company, start=entry.start, end=entry.end)
+            found.append(Passage(reading.source, reached, text[reached:start], None))
+            found.append(Passage(reading.source, start, text[start:end], job))
+            reached = end
+        found.append(Passage(reading.source, reached, text[reached:], None))
+    jobs = sorted(sent.experience, key=_recency, reverse=True)
+    found += [whole("experience", job.description, job) for job in jobs if job.description]
+    return [passage for passage in found if passage.text.strip()]
+
+
+def _dated(uses: list[tuple[Experience, tuple[str, ...]]], today: date) -> list[SkillUse]:
+    jobs_of: dict[str, list[Experience]] = {}
+    for job, skills in uses:
+        for skill in with_parts(skills) if job.start else ():
+            jobs_of.setdefault(skill, []).append(job)
+    dated = []
+    for skill, jobs in jobs_of.items():
+        years, grows = worked(jobs, today)
+        last = None if grows else min(max(job.end or today for job in jobs), today)
+        dated.append(SkillUse(name=skill, years=round(years or 0, 2), last_used=last))
+    return dated
 
 
 def _recency(job: Experience) -> tuple[date, date]:
