@@ -25,10 +25,10 @@ from talentloop.retrain.evaluation import gate, report
 from talentloop.retrain.learners import fitting, lambdamart, text_learners
 from talentloop.retrain.learners.fitting import Learner, Round
 from talentloop.retrain.lock import sole_trainer
-from talentloop.schemas.errors import NotFound, Unavailable
-from talentloop.schemas.manifest import COLD_START, L1_FILE, MANIFEST_FILE
+from talentloop.schemas.errors import Unavailable
+from talentloop.schemas.manifest import L1_FILE, MANIFEST_FILE
 from talentloop.serving.models.cache import MANIFEST_TAG, ModelCache
-from talentloop.serving.models.version import Model, Refused, cold_start_graph, sha256
+from talentloop.serving.models.version import Model, cold_start_graph, sha256
 
 log = logging.getLogger(__name__)
 
@@ -66,7 +66,7 @@ async def train(
         opensearch.connect(settings, timeout=120) as client,
         sole_trainer(settings, lambda: progress("Waiting for another trainer to finish")) as confirm,
     ):
-        champion = await _champion(registry, settings)
+        champion = await ModelCache(settings).serving(registry)
         await asyncio.to_thread(_catch_up, settings)
         round_ = fitting.begin(await read_history(client, settings, most=most), champion, settings)
         round_.case = replace(round_.case, demographics=demographics)
@@ -89,16 +89,6 @@ async def train(
             await registry.promote(trained.version, by="automatic promotion")
             trained.promoted = True
         return trained
-
-
-async def _champion(registry: Registry, settings: Settings) -> Model:
-    """The version that workers serve, which is an earlier one if they refuse the alias's."""
-    cache = ModelCache(settings)
-    for version in reversed((await registry.state()).lineage[1:]):
-        with suppress(Refused, NotFound):
-            if version == COLD_START or not (await registry.version(version)).objection:
-                return await cache.get(registry, version)
-    return await cache.get(registry, COLD_START)
 
 
 def _catch_up(settings: Settings) -> None:
@@ -129,7 +119,7 @@ async def _register(
         **{f"{part}_{name}": each[name] for part, each in data.items() for name in ("searches", "jobs")},
         **({"trees": case.trainer.trees.num_trees(), **lambdamart.PARAMETERS} if case.trainer else {}),
     }
-    run = await registry.mlflow.start_run(registry.name, "+".join(round_.trials) or "unchanged")
+    run = await registry.start_run("+".join(round_.trials) or "unchanged")
     await registry.mlflow.log(run.id, params, metrics, card)
     await registry.mlflow.upload(run.artifacts, folder)
     await confirm()

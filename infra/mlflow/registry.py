@@ -1,89 +1,35 @@
-"""Model versions in MLflow's registry: the aliases, promotion, rollback and their record."""
+"""One tenant's model versions in MLflow's registry: the aliases, promotion, rollback and their record."""
 
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import AsyncIterator, Mapping
+from contextlib import AbstractAsyncContextManager, suppress
 from datetime import UTC, datetime
-from typing import Any, Literal, Self
+from typing import Literal, Self
+from uuid import uuid4
 
-from pydantic import BaseModel, Field
-
-from talentloop.infra.mlflow.client import AlreadyExists, Mlflow, Run, listed, mapped
+from talentloop.infra.mlflow.client import AlreadyExists, Mlflow, Run, _artifact, listed, mapped
+from talentloop.infra.mlflow.lock import locked
+from talentloop.infra.mlflow.records import ENCODER_TAG, MOVE_TAG, OVERRIDE, REFUSED, Move, State, Version
 from talentloop.infra.settings import Settings
-from talentloop.schemas.errors import InvalidInput, NotFound
+from talentloop.schemas.errors import Conflict, InvalidInput, NotFound
 from talentloop.schemas.manifest import COLD_START
+from talentloop.schemas.scope import DEFAULT_TENANT
 
-OVERRIDE = "override_reason"
-ENCODER_TAG = "tuned_encoder"
-"""The id of the encoder that a version carries. Absent where it uses the deployment's own."""
-REFUSED = "refused"
-"""The tag in which a worker says why it will not serve a version."""
-_MOVE = "move."
+__all__ = ["ENCODER_TAG", "OVERRIDE", "REFUSED", "Move", "Registry", "State", "Version"]
+
 _REASON_CHARACTERS = 1000
-
-
-class Version(BaseModel):
-    version: str
-    created: datetime
-    passed: bool
-    verdict: str
-    aliases: list[str]
-    tags: dict[str, str]
-    run_id: str
-    source: str = Field(exclude=True)
-
-    @property
-    def objection(self) -> str | None:
-        """Why the gate forbids serving it, unless somebody has overridden that."""
-        if self.passed or self.tags.get(OVERRIDE, "").strip():
-            return None
-        return (
-            f"Model {self.version} failed the gate and has no `{OVERRIDE}` tag. {self.verdict} To serve it "
-            f"anyway, run `talentloop models promote {self.version} --reason WHY`, or add the tag in MLflow."
-        )
-
-
-class Move(BaseModel):
-    """One change of champion."""
-
-    format: Literal[1] = 1
-    at: datetime
-    action: Literal["promote", "rollback"]
-    version: str
-    previous: str
-    by: str
-    reason: str | None = None
-
-
-class State(BaseModel):
-    champion: str
-    challenger: str | None
-    moves: list[Move]
-    """Oldest first."""
-
-    @property
-    def unrecorded(self) -> bool:
-        """Whether the alias was moved in MLflow itself since the last move on record."""
-        return self.champion != (self.moves[-1].version if self.moves else COLD_START)
-
-    @property
-    def lineage(self) -> list[str]:
-        """The champion last, and before it the versions to which rollbacks would return."""
-        line = [COLD_START]
-        for move in self.moves:
-            if move.action == "rollback" and move.version in line:
-                while line[-1] != move.version:
-                    line.pop()
-            elif line[-1] != move.version:
-                line.append(move.version)
-        return line if line[-1] == self.champion else [*line, self.champion]
+_PAGE = 20
 
 
 class Registry:
-    """An async context manager. Without a `champion` alias, the champion is the cold start."""
+    """An async context manager, for `settings.tenant`. Without a `champion` alias, the champion is version 0."""
 
-    def __init__(self, settings: Settings) -> None:
-        self.mlflow = Mlflow(settings)
-        self.name = settings.model_name
+    def __init__(self, settings: Settings, mlflow: Mlflow | None = None) -> None:
+        self.mlflow = mlflow or Mlflow(settings)
+        self.settings = settings
+        self._prefix = f"{settings.model_name}."
+        self.name = (
+            settings.model_name if settings.tenant == DEFAULT_TENANT else self._prefix + settings.tenant
+        )
 
     async def __aenter__(self) -> Self:
         return self
@@ -91,37 +37,90 @@ class Registry:
     async def __aexit__(self, *_: object) -> None:
         await self.mlflow.close()
 
+    def of(self, tenant: str) -> "Registry":
+        """Another tenant's registry, on the same connection."""
+        return Registry(self.settings.for_tenant(tenant), self.mlflow)
+
     async def state(self) -> State:
-        return await self.existing_state() or State(champion=COLD_START, challenger=None, moves=[])
+        return await self.existing_state() or State()
 
     async def existing_state(self) -> State | None:
         """None where the registry does not know our model: nothing was trained, or its data is lost."""
         try:
-            model = (await self.mlflow.get("registered-models/get", name=self.name))["registered_model"]
+            state = State.of(
+                (await self.mlflow.get("registered-models/get", name=self.name))["registered_model"]
+            )
         except NotFound:
             return None
-        aliases = {alias["alias"]: alias["version"] for alias in model.get("aliases", [])}
-        tags = sorted(mapped(model.get("tags")).items())
-        return State(
-            champion=aliases.get("champion", COLD_START),
-            challenger=aliases.get("challenger"),
-            moves=[Move.model_validate_json(value) for key, value in tags if key.startswith(_MOVE)],
-        )
+        # MLflow deletes an alias with its version, which is no instruction to return to the cold start.
+        if state.champion == COLD_START and state.unrecorded and not await self._find(state.recorded):
+            state.champion, state.deleted = state.recorded, True
+        return state
 
     async def status(self) -> dict[str, str | None]:
         """The two aliases, and under `refused` the reason why workers are not serving the champion."""
         state = await self.state()
-        refused = None
-        if state.champion != COLD_START:
-            champion = await self.version(state.champion)
-            refused = champion.objection or champion.tags.get(REFUSED)
-        return {"champion": state.champion, "challenger": state.challenger, "refused": refused}
+        return {
+            "champion": state.champion,
+            "challenger": state.challenger,
+            "refused": await self.problem(state),
+        }
+
+    async def problem(self, state: State) -> str | None:
+        """Why the champion cannot serve."""
+        if state.champion == COLD_START:
+            return None
+        if champion := await self._find(state.champion):
+            return champion.objection or champion.tags.get(REFUSED)
+        return (
+            f"Model {state.champion}, the champion, was deleted in MLflow, so the last good version serves. "
+            "Run `talentloop models rollback`, or promote another version."
+        )
+
+    async def servable(self, state: State, *, refused: bool = False) -> AsyncIterator[Version | None]:
+        """The champion, then the earlier ones, without those that are deleted or that the gate forbids.
+
+        The first is the one to serve. None is version 0, which always comes. With `refused`, versions that a
+        worker has refused come too, for a caller that will try to load them itself.
+        """
+        for number in reversed(state.lineage):
+            if number == COLD_START:
+                yield None
+            elif version := await self._find(number):
+                allowed = not version.objection or (number != state.champion and state.reason_for(number))
+                if allowed and (refused or REFUSED not in version.tags):
+                    yield version
+
+    async def rollback_target(self, state: State) -> str | None:
+        async for version in self.servable(state):
+            if (number := version.version if version else COLD_START) != state.champion:
+                return number
+        return None
+
+    async def changed_tenants(self, since: int = 0) -> dict[str, int]:
+        """The tenants besides `default` whose versions or champion changed at or after a time on MLflow's clock."""
+        changed, token = {}, ""
+        while True:
+            found = await self.mlflow.get(
+                "registered-models/search",
+                filter=f"name LIKE '{self._prefix}%'",
+                order_by="last_updated_timestamp DESC",
+                max_results=_PAGE if since else 1000,
+                page_token=token,
+            )
+            for model in found.get("registered_models", []):
+                if (at := int(model["last_updated_timestamp"])) < since:
+                    return changed
+                if model["name"].startswith(self._prefix):  # to LIKE, an underscore is any character
+                    changed[model["name"].removeprefix(self._prefix)] = at
+            if not (token := found.get("next_page_token", "")):
+                return changed
 
     async def version(self, version: str) -> Version:
         if version.isascii() and version.isdigit() and len(version) < 10:
             with suppress(NotFound):
                 found = await self.mlflow.get("model-versions/get", name=self.name, version=version)
-                return _version(found["model_version"])
+                return Version.of(found["model_version"])
         raise NotFound(f"There is no model version {version[:40]!r}. `talentloop models list` shows them.")
 
     async def versions(self) -> list[Version]:
@@ -133,7 +132,7 @@ class Registry:
             order_by="version_number DESC",
             max_results=1000,
         )
-        versions = [_version(version) for version in found.get("model_versions", [])]
+        versions = [Version.of(version) for version in found.get("model_versions", [])]
         aliases = {"champion": state.champion, "challenger": state.challenger}
         for version in versions:  # a search leaves the aliases out
             version.aliases = [alias for alias, holder in aliases.items() if holder == version.version]
@@ -143,6 +142,16 @@ class Registry:
         return mapped(
             (await self.mlflow.get("runs/get", run_id=version.run_id))["run"]["data"].get("metrics")
         )
+
+    async def start_run(self, name: str) -> Run:
+        """Call it only under the trainers' lock. A deleted experiment stays deleted, and a new one begins."""
+        with suppress(NotFound):
+            found = (await self.mlflow.get("experiments/get-by-name", experiment_name=self.name))[
+                "experiment"
+            ]
+            if found["lifecycle_stage"] == "deleted":
+                await self._retire_experiment(found)
+        return await self.mlflow.start_run(self.name, name)
 
     async def register(self, run: Run, *, passed: bool, verdict: str, tags: Mapping[str, str]) -> Version:
         """Make a version of the run's `model` folder: in one call with its tags, so never half made."""
@@ -156,9 +165,10 @@ class Registry:
             description=verdict,
             tags=listed({**tags, "passed": str(passed).lower()}),
         )
-        version = _version(made["model_version"])
+        version = Version.of(made["model_version"])
         if passed:
             await self._point("challenger", version.version)
+            await self._announce()
         return version
 
     async def tag(self, version: str, key: str, value: str | None) -> None:
@@ -171,42 +181,71 @@ class Registry:
             )
 
     async def promote(self, version: str, *, by: str, reason: str | None = None) -> Move:
-        """A version that failed the gate takes a reason. Promoting the champion again records nothing."""
-        reason = (reason or "").strip() or None
-        if reason and len(reason) > _REASON_CHARACTERS:
-            raise InvalidInput(f"The reason has {len(reason)} characters; the most is {_REASON_CHARACTERS}.")
-        if version != COLD_START:
-            found = await self.version(version)
-            version = found.version
-            if reason and not found.passed:
-                await self.tag(version, OVERRIDE, reason)
-            elif found.objection:
-                raise InvalidInput(found.objection)
-        return await self._move(await self.record_outside_move(), "promote", version, by, reason)
+        """Each promotion of a version that failed the gate takes a reason. Promoting the champion records nothing."""
+        reason = _checked(reason)
+        async with self._moving():
+            found = None if version == COLD_START else await self.version(version)
+            state = await self._recorded_state()
+            if found and not found.passed:
+                if reason:
+                    await self.tag(found.version, OVERRIDE, reason)
+                elif found.objection or found.version != state.champion:
+                    raise InvalidInput(
+                        f"Model {found.version} failed the gate. {found.verdict} To serve it anyway, give a reason: "
+                        f"`talentloop models promote {found.version} --reason WHY`."
+                    )
+            return await self._move(state, "promote", found.version if found else COLD_START, by, reason)
 
-    async def rollback(self, *, by: str, reason: str | None = None) -> Move:
-        """Return to the champion before this one; a second rollback goes further back, not forth."""
-        state = await self.record_outside_move()
-        for version in reversed(state.lineage[:-1]):
-            if version != state.champion and await self._servable(version):
-                return await self._move(
-                    state, "rollback", version, by, reason and reason[:_REASON_CHARACTERS]
+    async def rollback(self, *, by: str, reason: str | None = None, champion: str | None = None) -> Move:
+        """Return to the champion before this one, unless `champion` is given and is no longer the champion."""
+        reason = _checked(reason)
+        async with self._moving():
+            state = await self._recorded_state()
+            if champion is not None and champion != state.champion:
+                raise Conflict(
+                    f"The champion is model {state.champion}, not model {champion[:40]}, so nothing was rolled "
+                    "back. Look at the history: this rollback, or another change, has happened already."
                 )
-        raise InvalidInput(
-            "The cold start (version 0) is serving, and there is nothing earlier to roll back to."
-        )
+            if (target := await self.rollback_target(state)) is None:
+                raise InvalidInput("Version 0 is serving, and there is nothing earlier to roll back to.")
+            if target != COLD_START and (await self.version(target)).objection:
+                await self.tag(target, OVERRIDE, state.reason_for(target))
+            return await self._move(state, "rollback", target, by, reason)
 
     async def record_outside_move(self) -> State:
         """If the alias was moved in MLflow itself, put that on the record too."""
+        async with self._moving():
+            return await self._recorded_state()
+
+    async def delete(self) -> None:
+        """Removes every version, run and file. Safe to repeat."""
+        with suppress(NotFound):
+            await self.mlflow.delete("registered-models/delete", name=self.name)
+        with suppress(NotFound):
+            found = (await self.mlflow.get("experiments/get-by-name", experiment_name=self.name))[
+                "experiment"
+            ]
+            await self.mlflow._send("DELETE", _artifact(found["artifact_location"], "").rstrip("/"))
+            await self._retire_experiment(found)
+
+    def _moving(self) -> AbstractAsyncContextManager[None]:
+        return locked(self.mlflow, f"lock.{self.name}")
+
+    async def _find(self, version: str) -> Version | None:
+        with suppress(NotFound):
+            return await self.version(version)
+        return None
+
+    async def _recorded_state(self) -> State:
         state = await self.state()
         if state.unrecorded:
-            version = None if state.champion == COLD_START else await self.version(state.champion)
+            version = await self._find(state.champion)
             reason = version.tags.get(OVERRIDE, "")[:_REASON_CHARACTERS] if version else ""
             move = Move(
                 at=datetime.now(UTC),
                 action="promote",
                 version=state.champion,
-                previous=state.moves[-1].version if state.moves else COLD_START,
+                previous=state.recorded,
                 by="MLflow",
                 reason=reason or None,
             )
@@ -230,8 +269,7 @@ class Registry:
         return move
 
     async def _record(self, state: State, move: Move) -> None:
-        # Keyed by its number, so that two processes which see the same move leave one record of it.
-        key = f"{_MOVE}{len(state.moves) + 1:06}"
+        key = f"{MOVE_TAG}{len(state.moves) + 1:06}"
         await self.mlflow.post(
             "registered-models/set-tag", name=self.name, key=key, value=move.model_dump_json()
         )
@@ -239,6 +277,14 @@ class Registry:
         if state.challenger == move.version:
             await self._point("challenger", COLD_START)
             state.challenger = None
+        if (previous := await self._find(move.previous)) and OVERRIDE in previous.tags:
+            await self.tag(previous.version, OVERRIDE, None)
+        await self._announce()
+
+    async def _announce(self) -> None:
+        """Moving an alias leaves the model's time as it was, and `changed_tenants` goes by that time."""
+        described = {"name": self.name, "description": "A talentloop ranker."}
+        await self.mlflow._send("PATCH", "mlflow/registered-models/update", json=described)
 
     async def _point(self, alias: str, version: str) -> None:
         if version == COLD_START:
@@ -246,25 +292,17 @@ class Registry:
         else:
             await self.mlflow.post("registered-models/alias", name=self.name, alias=alias, version=version)
 
-    async def _servable(self, version: str) -> bool:
-        if version == COLD_START:
-            return True
-        try:
-            found = await self.version(version)
-        except NotFound:
-            return False
-        return not found.objection and REFUSED not in found.tags
+    async def _retire_experiment(self, experiment: Mapping[str, str]) -> None:
+        """MLflow keeps a deleted experiment's name taken, and renames only a live one."""
+        named = {"experiment_id": experiment["experiment_id"]}
+        if experiment["lifecycle_stage"] == "deleted":
+            await self.mlflow.post("experiments/restore", **named)
+        await self.mlflow.post("experiments/update", **named, new_name=f"deleted-{uuid4().hex}")
+        await self.mlflow.post("experiments/delete", **named)
 
 
-def _version(found: dict[str, Any]) -> Version:
-    tags = mapped(found.get("tags"))
-    return Version(
-        version=found["version"],
-        created=datetime.fromtimestamp(int(found["creation_timestamp"]) / 1000, UTC),
-        passed=tags.get("passed") == "true",
-        verdict=found.get("description", ""),
-        aliases=found.get("aliases", []),
-        tags=tags,
-        run_id=found.get("run_id", ""),
-        source=found.get("source", ""),
-    )
+def _checked(reason: str | None) -> str | None:
+    reason = (reason or "").strip() or None
+    if reason and len(reason) > _REASON_CHARACTERS:
+        raise InvalidInput(f"The reason has {len(reason)} characters; the most is {_REASON_CHARACTERS}.")
+    return reason

@@ -12,6 +12,13 @@ class LearningSettings(Section):
     auto_promote: bool = Field(False, description="Promotes a version that passes the gate.")
     trial: Literal["off", "shadow", "interleave"] = Field("shadow", description="How a challenger is tried.")
     trial_share: float = Field(0.1, ge=0, le=1, description="The share of searches that try the challenger.")
+    holdout_share: float = Field(
+        0.05,
+        ge=0,
+        le=1,
+        description="The share of searches that interleave a new champion with the one before.",
+    )
+    holdout_days: float = Field(14, ge=0, description="How long after a promotion the holdout lasts.")
     poll_seconds: float = Field(2, gt=0, description="How often workers look at the registry's aliases.")
     fusion_hours: float = Field(24, ge=0, description="Between scheduled fits of fusion; 0 is never.")
     l1_hours: float = Field(24, ge=0, description="Between scheduled fits of L1; 0 is never.")

@@ -11,9 +11,10 @@ from talentloop.infra.mlflow.registry import REFUSED, Registry, State
 from talentloop.infra.settings import Settings, required
 from talentloop.schemas.errors import NotFound, Unavailable
 from talentloop.schemas.manifest import COLD_START
-from talentloop.serving.models.cache import ModelCache
+from talentloop.serving.models.cache import ModelCache, load_version
 from talentloop.serving.models.version import Model, Refused
 
+__all__ = ["Champion", "load_version"]
 log = logging.getLogger(__name__)
 
 FIRST_LOOK_SECONDS = 10
@@ -160,19 +161,3 @@ class Champion:
         if problem and problem != self.problem:
             log.warning("%s Model %s serves on.", problem, self.model.version)
         self.problem = problem
-
-
-def load_version(settings: Settings, version: str) -> Model:
-    """Any version, whatever the gate said; from disk while MLflow is down. Blocks, so call it in a thread."""
-
-    async def fetch() -> Model:
-        async with Registry(settings) as registry:
-            return await cache.get(registry, version)
-
-    cache = ModelCache(settings)
-    try:
-        return asyncio.run(fetch())
-    except Unavailable:
-        if kept := cache.kept(version):
-            return kept
-        raise

@@ -2,8 +2,9 @@
 
 import hashlib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from weakref import WeakValueDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,6 +26,11 @@ from talentloop.serving.text.runtime import InferenceSession, session
 COLD_L2_SHARE = 0.12
 """Before any feedback, L2's weight as a share of the sum of L1's prior weights."""
 
+INHERITED = "default:"
+"""Goes before the number of a deployment's version where it serves a tenant, whose own versions count from 1."""
+
+_TUNED_ENCODERS: WeakValueDictionary[str, OwnEncoder] = WeakValueDictionary()
+"""By id: every tenant's version may carry a copy of the same one."""
 _LINEAR = """
 <ir_version: 9, opset_import: ["": 18]>
 cold_start (float[rows, columns] features) => (float[rows] score) {
@@ -73,7 +79,11 @@ class Model:
                 "Upgrade the workers, or promote another version."
             )
         try:
-            encoder = OwnEncoder(folder / "encoder") if manifest.holds("encoder") else load_encoder(settings)
+            encoder = (
+                _tuned_encoder(manifest.encoder, folder)
+                if manifest.holds("encoder")
+                else load_encoder(settings)
+            )
             l2 = CrossEncoder(folder / "l2") if manifest.holds("l2") else load_reranker(settings)
             model = cls(version, manifest, session(folder / L1_FILE, 1), encoder, l2, folder)
             unknown = np.full(1, np.nan, np.float32)
@@ -88,6 +98,10 @@ class Model:
                 f"{encoder.id}. Restore `text.encoder`, or run `talentloop train` and promote the result."
             )
         return model
+
+    def inherited(self) -> "Model":
+        """The deployment's version, under the name that it has for a tenant."""
+        return self if self.version == COLD_START else replace(self, version=INHERITED + self.version)
 
     def fuse(self, bm25: Column, bm25_rank: Column, cosine: Column, vector_rank: Column) -> Column:
         return fusion.fused(self.manifest.fusion, fusion.terms(bm25, bm25_rank, cosine, vector_rank))
@@ -125,6 +139,11 @@ class Model:
             return np.empty(0, np.float32)
         scores: Column = self.network.run(None, {"features": rows})[0]
         return scores
+
+
+def _tuned_encoder(encoder_id: str, folder: Path) -> OwnEncoder:
+    encoder = _TUNED_ENCODERS.get(encoder_id) or OwnEncoder(folder / "encoder")
+    return _TUNED_ENCODERS.setdefault(encoder.id, encoder)
 
 
 def cold_start_graph() -> bytes:

@@ -105,7 +105,7 @@ def promote(
 
     async def move(registry: "Registry") -> "Move":
         # Refused here, with the reason, and not a moment later by every worker.
-        await ModelCache(settings_of(context)).get(registry, version)
+        await ModelCache(registry.settings).get(registry, version)
         return await registry.promote(version, by=_user(), reason=reason)
 
     _show(_with_registry(context, move), json)
@@ -114,11 +114,22 @@ def promote(
 @models.command()
 def rollback(
     context: typer.Context,
+    champion: Annotated[
+        str | None,
+        typer.Option(
+            "--from", metavar="VERSION", help="Roll back only if this version is still the champion."
+        ),
+    ] = None,
     reason: Annotated[str | None, typer.Option(help="For the record.")] = None,
     json: Json = False,
 ) -> None:
     """Return to the champion before this one."""
-    _show(_with_registry(context, lambda registry: registry.rollback(by=_user(), reason=reason)), json)
+    _show(
+        _with_registry(
+            context, lambda registry: registry.rollback(by=_user(), reason=reason, champion=champion)
+        ),
+        json,
+    )
 
 
 @models.command()
@@ -158,8 +169,10 @@ def _with_registry(context: typer.Context, work: Callable[["Registry"], Awaitabl
 
     from talentloop.infra.mlflow.registry import Registry
 
+    settings = settings_of(context)
+
     async def run() -> T:
-        async with Registry(settings_of(context)) as registry:
+        async with Registry(settings) as registry:
             return await work(registry)
 
     return asyncio.run(run())
