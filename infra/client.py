@@ -9,19 +9,24 @@ from typing import Any, NamedTuple, Self
 
 from kafka import KafkaConsumer, KafkaProducer, TopicPartition
 from kafka.errors import KafkaError
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 from pydantic_core import from_json
 
 from talentloop.infra.kafka import admin as kafka
+from talentloop.infra.kafka.connection import TIMEOUT_MS, client_config, unavailable
 from talentloop.infra.settings import Settings, load_settings
 from talentloop.schemas import errors, limits
 from talentloop.schemas.errors import InvalidInput, TalentloopError, Unavailable, reasons
 from talentloop.schemas.events import EVENT, Event, encode, key_of, new_id
 from talentloop.schemas.response import SearchFailure, SearchResponse
+from talentloop.schemas.scope import DEFAULT_TENANT, Tenant
 from talentloop.schemas.search import Search
 
 UNSENT_BYTES = 32_000_000
 """Past this much in memory, `send` waits for Kafka."""
+_TENANT: TypeAdapter[str] = TypeAdapter(Tenant)
+_ASKED = "talentloop-asked"
+"""A header that comes back with the answer: two tenants may choose the same `search_id`."""
 _FAILURES = {
     kind.code: kind
     for kind in (InvalidInput, errors.NotFound, errors.Expired, Unavailable, errors.Overloaded)
@@ -48,16 +53,27 @@ class _Sent(NamedTuple):
 class Client:
     """Use it in a `with` block, whose end delivers what is left or raises. Threads may share it.
 
-    `Client("host:9092")` names the brokers; `Client()` reads the `TALENTLOOP_*` settings.
+    `Client("host:9092")` names the brokers; `Client()` reads the `TALENTLOOP_*` settings. It acts for
+    `tenant`, or else the setting of that name, wherever an event or a search names none.
     """
 
     def __init__(
-        self, target: Settings | str | None = None, *, namespace: str | None = None, timeout: float = 30
+        self,
+        target: Settings | str | None = None,
+        *,
+        namespace: str | None = None,
+        tenant: str | None = None,
+        timeout: float = 30,
     ) -> None:
         if not isinstance(target, Settings):
             flags = {"kafka.servers": target, "namespace": namespace}
             target = load_settings({key: value for key, value in flags.items() if value})
         self._settings = target
+        try:
+            tenant = _TENANT.validate_python(target.tenant if tenant is None else tenant)
+        except ValidationError as error:
+            raise InvalidInput(f"Bad tenant: {reasons(error)}") from None
+        self._tenant = {} if tenant == DEFAULT_TENANT else {"tenant": tenant}
         self._topics = target.topics
         self._timeout = timeout
         self._sending, self._searching = threading.RLock(), threading.Lock()
@@ -68,18 +84,18 @@ class Client:
         self._open = ExitStack()
         try:
             self._producer = KafkaProducer(
-                **kafka.client_config(target),
+                **client_config(target),
                 compression_type="lz4",
                 batch_size=262_144,
                 linger_ms=20,
                 allow_auto_create_topics=False,
                 metrics_enabled=False,
-                max_block_ms=kafka.TIMEOUT_MS,
+                max_block_ms=TIMEOUT_MS,
                 request_timeout_ms=int(timeout * 500),
                 delivery_timeout_ms=int(timeout * 1000),
             )
         except KafkaError as error:
-            raise kafka.unavailable(target, error) from error
+            raise unavailable(target, error) from error
         self._open.callback(self._producer.close, timeout=1)
 
     def __enter__(self) -> Self:
@@ -98,6 +114,8 @@ class Client:
         With `bulk`, a candidate event takes the imports topic, where it delays no live update.
         """
         checked = _checked(event)
+        if self._tenant and "tenant" not in checked.model_fields_set:
+            checked = checked.model_copy(update=self._tenant)
         value = encode(checked)
         if len(value) > limits.EVENT_BYTES:
             raise InvalidInput(f"The event has {len(value):,} bytes; shorten it to {limits.EVENT_BYTES:,}.")
@@ -172,7 +190,7 @@ class Client:
         """Ask on the queries topic and wait for the answer. `fields` are those of a search."""
         expires = datetime.now(UTC) + timedelta(seconds=self._timeout)
         try:
-            search = Search.model_validate({"text": text, "expires_at": expires} | fields)
+            search = Search.model_validate({"text": text, "expires_at": expires} | self._tenant | fields)
         except ValidationError as error:
             raise InvalidInput(f"Bad search: {reasons(error)}") from None
         search.search_id = search.search_id or new_id()
@@ -182,7 +200,7 @@ class Client:
                     search.search_id.encode(), search.model_dump_json(exclude_unset=True).encode()
                 )
             except KafkaError as error:
-                raise kafka.unavailable(self._settings, error) from error
+                raise unavailable(self._settings, error) from error
         if "error" in answer:
             problem = SearchFailure.model_validate(answer).error
             raise _FAILURES.get(problem.code, TalentloopError)(problem.message)
@@ -196,14 +214,15 @@ class Client:
         self._results.assign(partitions)
         for partition, end in self._results.end_offsets(partitions).items():
             self._results.seek(partition, end)
-        sent = self._producer.send(self._topics.queries, query, key)
+        asked = new_id().encode()
+        sent = self._producer.send(self._topics.queries, query, key, headers=[(_ASKED, asked)])
         self._producer.flush(self._timeout)
         sent.get(self._timeout)
         deadline = time.monotonic() + self._timeout
         while time.monotonic() < deadline:
             for records in self._results.poll(timeout_ms=200).values():
                 for record in records:
-                    if record.key == key:
+                    if record.key == key and dict(record.headers).get(_ASKED, asked) == asked:
                         return from_json(record.value)
         raise Unavailable(f"No answer came in {self._timeout:g} s. Check that the `search` role runs.")
 

@@ -1,6 +1,5 @@
-"""Kafka through kafka-python: connection settings, topics and lag. Part of the base install."""
+"""Kafka through kafka-python: topics and lag. Part of the base install."""
 
-import ssl
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
@@ -16,12 +15,15 @@ from kafka.errors import (
     NotCoordinatorError,
     TopicAlreadyExistsError,
 )
+from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_fixed
 
-from talentloop.infra.settings import Settings, required
+from talentloop.infra.kafka.connection import TIMEOUT_MS, unavailable
+from talentloop.infra.kafka.connection import client_config as client_config
+from talentloop.infra.kafka.connection import connection as connection
+from talentloop.infra.settings import Settings
 from talentloop.schemas.errors import Unavailable
 
 _NO_COORDINATOR = (CoordinatorLoadInProgressError, CoordinatorNotAvailableError, NotCoordinatorError)
-TIMEOUT_MS = 10_000
 DAY_MS = 86_400_000
 RECORD_BYTES = 8_000_000
 """For our own records: a page of results, or a dead letter that wraps a record of the largest size."""
@@ -35,35 +37,6 @@ def group(settings: Settings) -> str:
 def agent_topics(settings: Settings) -> list[str]:
     topics = settings.topics
     return [topics.candidates, topics.imports, topics.jobs, topics.feedback, topics.decisions]
-
-
-def connection(settings: Settings) -> dict[str, Any]:
-    """Address, TLS and credentials, under the names that kafka-python and aiokafka share."""
-    kafka = settings.kafka
-    config: dict[str, Any] = {
-        "bootstrap_servers": [part.strip() for part in required(kafka.servers, "kafka.servers").split(",")],
-        "security_protocol": kafka.security_protocol,
-        "client_id": "talentloop",
-    }
-    if kafka.security_protocol.endswith("SSL"):
-        config["ssl_context"] = ssl.create_default_context(cafile=kafka.ca_file)
-    if kafka.security_protocol.startswith("SASL"):
-        config["sasl_mechanism"] = kafka.sasl_mechanism
-        config["sasl_plain_username"] = kafka.username
-        config["sasl_plain_password"] = kafka.password and kafka.password.get_secret_value()
-    return config
-
-
-def client_config(settings: Settings) -> dict[str, Any]:
-    """Arguments for any kafka-python client."""
-    return connection(settings) | {"bootstrap_timeout_ms": TIMEOUT_MS, "reconnect_backoff_max_ms": 1000}
-
-
-def unavailable(settings: Settings, error: BaseException) -> Unavailable:
-    return Unavailable(
-        f"Kafka at {settings.kafka.servers} failed with {type(error).__name__}. "
-        "Check that it is up, and the `kafka` settings: a wrong password or certificate times out too."
-    )
 
 
 @contextmanager
@@ -161,16 +134,15 @@ def _spans(client: KafkaAdminClient, topics: list[str]) -> dict[TopicPartition, 
     return {partition: range(first[partition].offset, end[partition].offset) for partition in partitions}
 
 
+# A broker that is new, or has just started, has no coordinator for a moment.
+@retry(
+    retry=retry_if_exception_type(_NO_COORDINATOR),
+    wait=wait_fixed(0.1),
+    stop=stop_after_delay(TIMEOUT_MS / 1000),
+    reraise=True,
+)
 def committed(client: KafkaAdminClient, group_id: str) -> dict[TopicPartition, int]:
-    deadline = time.monotonic() + TIMEOUT_MS / 1000
-    while True:
-        try:
-            return {key: found.offset for key, found in client.list_group_offsets(group_id)[group_id].items()}
-        except KafkaError as error:
-            # A broker that is new, or has just started, has no coordinator for a moment.
-            if not isinstance(error, _NO_COORDINATOR) or time.monotonic() > deadline:
-                raise
-            time.sleep(0.1)
+    return {key: found.offset for key, found in client.list_group_offsets(group_id)[group_id].items()}
 
 
 def unread(settings: Settings, group_id: str, topics: list[str]) -> dict[TopicPartition, range]:

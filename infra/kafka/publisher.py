@@ -1,18 +1,22 @@
 """Kafka for the asynchronous services."""
 
 import asyncio
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any, Self
 
 from aiokafka import AIOKafkaProducer
 from aiokafka.errors import KafkaError, MessageSizeTooLargeError
 
-from talentloop.infra.kafka.admin import RECORD_BYTES, connection, unavailable
+from talentloop.infra.kafka.admin import RECORD_BYTES
+from talentloop.infra.kafka.connection import connection, unavailable
 from talentloop.infra.settings import Settings
 from talentloop.schemas.errors import InvalidInput
 
 DEADLINE_SECONDS = 10
+Headers = Sequence[tuple[str, bytes | None]]
+Record = tuple[str, str, bytes] | tuple[str, str, bytes, Headers]
+"""Topic, key, value and any headers."""
 
 
 class Publisher:
@@ -30,8 +34,8 @@ class Publisher:
     async def __aexit__(self, *_: object) -> None:
         await self._drop(self._producer)
 
-    async def publish(self, records: Iterable[tuple[str, str, bytes]]) -> None:
-        """Send (topic, key, value) records, and return once every in-sync replica has them all.
+    async def publish(self, records: Iterable[Record]) -> None:
+        """Send the records, and return once every in-sync replica has them all.
 
         After `Unavailable`, some may have arrived: send them all again.
         """
@@ -40,8 +44,10 @@ class Publisher:
         try:
             async with asyncio.timeout(DEADLINE_SECONDS):
                 producer = await self._connected()
-                for topic, key, value in records:
-                    sent.append(await producer.send(topic, value, key.encode()))
+                for record in records:
+                    topic, key, value = record[:3]
+                    headers = list(record[3]) if len(record) == 4 else None
+                    sent.append(await producer.send(topic, value, key.encode(), headers=headers))
                 for outcome in await asyncio.gather(*sent, return_exceptions=True):
                     if isinstance(outcome, BaseException):
                         raise outcome
@@ -51,6 +57,18 @@ class Publisher:
             for future in sent:
                 future.cancel()
             await self._drop(producer)
+            raise unavailable(self._settings, error) from error
+
+    async def has_topic(self, topic: str) -> bool:
+        """Ask before publishing to a topic that a user named: an absent one looks like an outage."""
+        try:
+            async with asyncio.timeout(DEADLINE_SECONDS):
+                client = (await self._connected()).client
+                # Asking for every topic creates none, whatever the broker's `auto.create.topics.enable`.
+                return (
+                    topic in client.cluster.topics() or topic in (await client.fetch_all_metadata()).topics()
+                )
+        except (KafkaError, OSError) as error:
             raise unavailable(self._settings, error) from error
 
     async def _connected(self) -> AIOKafkaProducer:

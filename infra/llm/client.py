@@ -4,14 +4,22 @@ Every failure is `Unavailable`, and no message quotes a request or an answer.
 """
 
 import asyncio
-import random
 import time
 from collections.abc import Sequence
 from typing import Any
 
 import httpx
 from pydantic import BaseModel, FiniteFloat, SecretStr, ValidationError
+from tenacity import (
+    AsyncRetrying,
+    RetryCallState,
+    Retrying,
+    retry_if_exception_type,
+    stop_after_attempt,
+    wait_random_exponential,
+)
 
+from talentloop.infra.process.proxies import bypass_for_loopback
 from talentloop.infra.settings.text import LlmSettings, TextSettings
 from talentloop.schemas.errors import Unavailable
 
@@ -34,7 +42,7 @@ class Busy(Unavailable):
 
     def __init__(self, message: str, pause: float | None = None) -> None:
         super().__init__(message)
-        self.pause = pause
+        self.pause = pause and min(pause, LONGEST_PAUSE_S)
 
 
 class Chat:
@@ -53,22 +61,18 @@ class Chat:
     async def ask(self, system: str, user: str, schema: dict[str, Any], attempts: int | None = None) -> str:
         """The answer's text. Servers that can are made to follow `schema`; the caller still checks it."""
         messages = [{"role": "system", "content": system}, {"role": "user", "content": user}]
-        attempts = attempts or self._settings.attempts
-        attempt = 0
-        while True:
+        retrying = AsyncRetrying(**_retries(attempts or self._settings.attempts))
+        return await retrying(self._ask, {"model": self._settings.model, "messages": messages}, schema)
+
+    async def _ask(self, request: dict[str, Any], schema: dict[str, Any]) -> str:
+        async with self._slots:
+            await asyncio.sleep(max(0, self._resume_at - time.monotonic()))
             try:
-                async with self._slots:
-                    await asyncio.sleep(max(0, self._resume_at - time.monotonic()))
-                    return await self._negotiate(
-                        {"model": self._settings.model, "messages": messages}, schema
-                    )
+                return await self._negotiate(request, schema)
             except Busy as error:
-                pause = _pause(error, attempt)
                 if error.pause is not None:
-                    self._resume_at = max(self._resume_at, time.monotonic() + pause)
-                if (attempt := attempt + 1) == attempts:
-                    raise
-                await asyncio.sleep(pause)
+                    self._resume_at = max(self._resume_at, time.monotonic() + error.pause)
+                raise
 
     async def _negotiate(self, request: dict[str, Any], schema: dict[str, Any]) -> str:
         """Servers differ in the options they take, so fall back to plainer ones and keep what worked."""
@@ -118,12 +122,7 @@ class Embeddings:
         self._http = httpx.Client(**_options(text.encoder_url, text.encoder_key, text.encoder_timeout_s))
 
     def embed(self, texts: Sequence[str]) -> list[list[float]]:
-        for attempt in range(EMBEDDING_ATTEMPTS - 1):
-            try:
-                return self._embed(texts)
-            except Busy as error:
-                time.sleep(_pause(error, attempt))
-        return self._embed(texts)
+        return Retrying(**_retries(EMBEDDING_ATTEMPTS))(self._embed, texts)
 
     def _embed(self, texts: Sequence[str]) -> list[list[float]]:
         try:
@@ -161,7 +160,7 @@ class _Completion(BaseModel):
 
 
 class _Row(BaseModel):
-    index: int
+    index: int = 0  # Gemini leaves out a zero.
     embedding: list[FiniteFloat]
 
 
@@ -170,6 +169,7 @@ class _Embedded(BaseModel):
 
 
 def _options(url: str | None, key: SecretStr | None, timeout: float) -> dict[str, Any]:
+    bypass_for_loopback(url)
     headers = {"Authorization": f"Bearer {key.get_secret_value().strip()}"} if key else {}
     return {"base_url": url, "headers": headers, "timeout": timeout, "limits": httpx.Limits()}
 
@@ -184,6 +184,16 @@ def _check(response: httpx.Response, name: str, settings: str) -> None:
         raise (Unusable if status in (400, 413, 422) else Refused)(f"{message} Check `{settings}`.")
 
 
-def _pause(error: Busy, attempt: int) -> float:
-    backed_off = FIRST_PAUSE_S * 2**attempt * random.uniform(0.5, 1)
-    return min(backed_off if error.pause is None else error.pause, LONGEST_PAUSE_S)
+def _retries(attempts: int) -> dict[str, Any]:
+    backed_off = wait_random_exponential(FIRST_PAUSE_S, min=FIRST_PAUSE_S / 2, max=LONGEST_PAUSE_S)
+
+    def pause(state: RetryCallState) -> float:
+        error = state.outcome and state.outcome.exception()
+        return error.pause if isinstance(error, Busy) and error.pause is not None else backed_off(state)
+
+    return {
+        "retry": retry_if_exception_type(Busy),
+        "wait": pause,
+        "stop": stop_after_attempt(attempts),
+        "reraise": True,
+    }

@@ -11,6 +11,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field, SecretStr, ValidationError
 
 from talentloop.infra.local.home import Home, write_private
+from talentloop.infra.process.proxies import without_proxy
 from talentloop.infra.settings import PREFIX, Settings, keys, variable
 from talentloop.schemas.errors import InvalidInput
 
@@ -127,8 +128,7 @@ def variables(settings: Settings) -> dict[str, str]:
 def environment(inherited: Mapping[str, str], chosen: Mapping[str, str]) -> dict[str, str]:
     """For the deployment's processes, which must reach each other without the user's proxy."""
     kept = {name: value for name, value in inherited.items() if not name.startswith(_NOT_INHERITED)}
-    direct = ",".join(filter(None, (kept.get("no_proxy") or kept.get("NO_PROXY"), LOOPBACK)))
-    return kept | {"no_proxy": direct, "NO_PROXY": direct, "PYTHONUNBUFFERED": "1", **chosen}
+    return kept | without_proxy(kept, LOOPBACK) | {"PYTHONUNBUFFERED": "1", **chosen}
 
 
 def _free(port: int, host: str = LOOPBACK) -> bool:

@@ -9,6 +9,7 @@ from urllib.parse import quote, urlsplit
 
 import httpx
 
+from talentloop.infra.process.proxies import bypass_for_loopback
 from talentloop.infra.settings import Settings, required
 from talentloop.schemas.errors import NotFound, TalentloopError, Unavailable
 
@@ -39,14 +40,13 @@ class Mlflow:
         config = settings.mlflow
         url = required(config.url, "mlflow.url").rstrip("/")
         secret = config.password.get_secret_value() if config.password else ""
+        bypass_for_loopback(url)
         self._http = httpx.AsyncClient(
             base_url=f"{url}/api/2.0/",
             auth=(config.username, secret) if config.username else None,
             headers={"Authorization": f"Bearer {secret}"} if secret and not config.username else {},
             verify=ssl.create_default_context(cafile=config.ca_file),
             timeout=httpx.Timeout(30, connect=3),
-            # A proxy named in the environment cannot reach this machine's loopback.
-            trust_env=urlsplit(url).hostname not in ("127.0.0.1", "localhost", "::1"),
         )
 
     async def close(self) -> None:
@@ -58,6 +58,9 @@ class Mlflow:
     async def post(self, route: str, **body: Any) -> Any:
         return (await self._send("POST", f"mlflow/{route}", json=body)).json()
 
+    async def patch(self, route: str, **body: Any) -> None:
+        await self._send("PATCH", f"mlflow/{route}", json=body)
+
     async def delete(self, route: str, **body: Any) -> None:
         await self._send("DELETE", f"mlflow/{route}", json=body)
 
@@ -68,6 +71,10 @@ class Mlflow:
 
     async def download(self, uri: str, name: str) -> bytes:
         return (await self._send("GET", _artifact(uri, name))).content
+
+    async def remove(self, uri: str) -> None:
+        """Deletes every file under the address."""
+        await self._send("DELETE", _artifact(uri, "").rstrip("/"))
 
     async def start_run(self, experiment: str, name: str) -> Run:
         """Also closes the runs that killed trainers left open, so call it only under the trainers' lock."""

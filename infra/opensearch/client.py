@@ -6,14 +6,21 @@ from contextlib import suppress
 from typing import Any
 
 import orjson
-from opensearchpy import AsyncOpenSearch, AsyncTransport, JSONSerializer
+from opensearchpy import (
+    AsyncHttpConnection,
+    AsyncOpenSearch,
+    AsyncTransport,
+    AWSV4SignerAsyncAuth,
+    JSONSerializer,
+)
 from opensearchpy.exceptions import NotFoundError, RequestError, TransportError
 
 from talentloop.infra.settings import Settings, required
 from talentloop.schemas.errors import Unavailable
 
 Json = dict[str, Any]
-BULK_BYTES = 16_000_000
+BULK_BYTES = 10_000_000
+"""Under the 10 MiB that the smaller hosted nodes take in one request."""
 CONFLICT = 409
 _PASSING = (401, 403, 408, 429, 502, 503, 504)
 """Statuses that say nothing against the request itself."""
@@ -57,7 +64,9 @@ def connect(settings: Settings, timeout: float = 30) -> AsyncOpenSearch:
     options: Json = {}
     if url.lower().startswith("https"):
         options["ssl_context"] = ssl.create_default_context(cafile=config.ca_file)
-    if config.username:
+    if config.aws_region:
+        options |= {"connection_class": AsyncHttpConnection, "http_auth": _signer(config.aws_region)}
+    elif config.username:
         options["http_auth"] = (
             config.username,
             config.password.get_secret_value() if config.password else "",
@@ -71,6 +80,25 @@ def connect(settings: Settings, timeout: float = 30) -> AsyncOpenSearch:
         maxsize=64,
         **options,
     )
+
+
+def _signer(region: str) -> AWSV4SignerAsyncAuth:
+    """With the credentials that AWS's own tools would find, which renew themselves."""
+    from botocore.session import Session
+
+    if not (credentials := Session().get_credentials()):
+        raise Unavailable(
+            "`opensearch.aws_region` is set, and no AWS credentials were found. "
+            "Give this process a role, a profile or AWS_ACCESS_KEY_ID."
+        )
+    return AWSV4SignerAsyncAuth(credentials, region)
+
+
+def replication(settings: Settings) -> Json:
+    """The part of every index's settings that says how many copies it has."""
+    if (replicas := settings.opensearch.replicas) is None:
+        return {"auto_expand_replicas": "0-1"}
+    return {"auto_expand_replicas": False, "number_of_replicas": replicas}
 
 
 async def ensure_index(client: AsyncOpenSearch, name: str, body: Json) -> None:
@@ -93,13 +121,15 @@ async def bulk(client: AsyncOpenSearch, index: str, actions: Iterable[tuple[Json
     lines: list[bytes] = []
     size = 0
     for action, document in actions:
-        lines.append(dumps(action))
+        pair = [dumps(action)]
         if document is not None:
-            lines.append(document if isinstance(document, bytes) else dumps(document))
-        size += len(lines[-1])
-        if size > BULK_BYTES:
+            pair.append(document if isinstance(document, bytes) else dumps(document))
+        more = sum(map(len, pair)) + len(pair)
+        if lines and size + more > BULK_BYTES:
             results += await _send(client, index, lines)
             lines, size = [], 0
+        lines += pair
+        size += more
     return results + await _send(client, index, lines) if lines else results
 
 

@@ -19,3 +19,5 @@ LAG = Gauge("talentloop_lag_events", "Records that no agent has committed yet", 
 FRESHNESS_SECONDS = Histogram(
     "talentloop_freshness_seconds", "From a record's arrival in Kafka to its write", ["topic"], buckets=_SLOW
 )
+
+ROLE_SILENT_SECONDS = Gauge("talentloop_role_silent_seconds", "Time since a role's last heartbeat", ["role"])
