@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 from ahocorasick_rs import AhoCorasick
 
+from talentloop.serving.language import having
+from talentloop.serving.language.cues import lowered
 from talentloop.serving.language.lists import lines
 from talentloop.serving.language.titles import is_role
 from talentloop.serving.language.words import PAUSE, STOP_WORDS, marked_short, terms, unpaused
@@ -26,6 +28,7 @@ _AFTER = frozenset(
         " microservices library packages components jobs pipelines cluster spreadsheet macros entwicklung kenntnisse"
     )
 )
+_VERSION = re.compile(r"\d(?<=[a-z]{3}\d)\d{0,3}[a-z]?(?= )")
 _MAKERS = frozenset(["desarrollador", "programador", "lenguaje", "embedded", "advanced", "modern"])
 
 
@@ -34,6 +37,8 @@ class Alias(NamedTuple):
     """Empty for a phrase that only looks like a skill, such as "vitamin C"."""
     spelling: str = ""
     """Set where the alias is also an everyday word, and then counts only in the company of a skill."""
+    letters: str = ""
+    """Set where a name's final s matters, which terms drop: "solid work" is not SolidWorks."""
 
 
 class Hit(NamedTuple):
@@ -60,9 +65,17 @@ class Vocabulary:
         """How often each skill is named, in order of first mention. `short` is a title, a list item or a query."""
         return Counter([hit.alias.skill for hit in self.hits(marked_text, text, short=short)])
 
+    def shown(self, prose: str, marked_text: str, text: str) -> Counter[str]:
+        """`find`, less the mentions that are not the writer's own. `prose` is the text with its line ends."""
+        counts = self.find(marked_text, text)
+        for doubt in having.doubts(prose):
+            words = prose[doubt.start : doubt.end]
+            counts -= self.find(marked_short(words), words, short=True)
+        return counts
+
     def hits(self, marked_text: str, text: str, *, short: bool = False) -> list[Hit]:
         """Where each skill stands in `marked_text`, the analysed form of `text`."""
-        padded = f"{marked_text} "
+        padded = _VERSION.sub(_unversioned, f"{marked_text} ")
         hits: list[Hit] = []
         # Matches arrive by their ends, so one that holds others arrives right beside them.
         for index, start, end in self._automaton.find_matches_as_indexes(padded, overlapping=True):
@@ -73,7 +86,9 @@ class Vocabulary:
         return [
             hit
             for at, hit in enumerate(hits)
-            if hit.alias.skill and (not hit.alias.spelling or _meant(hits, at, padded, text, short))
+            if hit.alias.skill
+            and (not hit.alias.letters or hit.alias.letters in lowered(text))
+            and (not hit.alias.spelling or _meant(hits, at, padded, text, short))
         ]
 
 
@@ -106,6 +121,8 @@ def in_item(item: str) -> tuple[str, ...]:
     if name := known(item):
         return (name,)
     found = built_in().find(marked_short(item), item, short=True)
+    if having.doubts(item) or having.disowns(item):
+        return ()
     return (*found, canonical(item)) if terms(item) else ()
 
 
@@ -134,6 +151,12 @@ def _spellings() -> dict[str, list[str]]:
 def skill_terms() -> frozenset[str]:
     """Every term of every built-in skill."""
     return frozenset(term for key, alias in _built_in().items() if alias.skill for term in key.split())
+
+
+def _unversioned(found: re.Match[str]) -> str:
+    """Spaces in place of the version in "oracle11g", unless the digits belong to a name, as in PRINCE2."""
+    word = found.string[max(found.start() - 30, 0) : found.end()].rpartition(" ")[2]
+    return found[0] if word in skill_terms() else " " * len(found[0])
 
 
 def _meant(hits: list[Hit], at: int, padded: str, text: str, short: bool) -> bool:
@@ -184,7 +207,11 @@ def _built_in() -> dict[str, Alias]:
             names = entry.partition(" > ")[0].split(" = ")
             for name in names:
                 spelling = name[1:] if name[0] == "~" else ""
-                aliases[" ".join(terms(name))] = Alias(names[0].lstrip("~"), spelling)
+                letters = name.split()[-1].lstrip("^").lower() if name[0] == "^" else ""
+                alias = Alias(names[0].lstrip("~^"), spelling, letters)
+                aliases[" ".join(terms(name))] = alias
+                # Terms drop the ampersand of "Airframe & Powerplant".
+                aliases.setdefault(" ".join(terms(name.replace(" and ", " "))), alias)
     return aliases
 
 
@@ -194,7 +221,7 @@ def _parts() -> dict[str, list[str]]:
     parts: dict[str, list[str]] = {}
     for entry in "; ".join(lines("skills")).split("; "):
         names, _, stated = entry.partition(" > ")
-        skill = names.split(" = ")[0].lstrip("~")
+        skill = names.split(" = ")[0].lstrip("~^")
         words = unpaused(marked_short(skill)).split()
         spans = [" ".join(words[a:b]) for a in range(len(words)) for b in range(a + 1, len(words) + 1)]
         held = [aliases[span].skill for span in spans if span in aliases and not aliases[span].spelling]
