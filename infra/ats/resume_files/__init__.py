@@ -9,7 +9,7 @@ import re
 import unicodedata
 from pathlib import PurePath
 
-from talentloop.infra.ats.resume_files import limits
+from talentloop.infra.ats.resume_files import limits, spelling
 from talentloop.schemas.errors import InvalidInput
 from talentloop.schemas.limits import TEXT_CHARACTERS
 
@@ -42,7 +42,7 @@ def text_of(data: bytes, name: str, encoding: str | None = None) -> str:
         ) from None
     text = _GLYPHS.sub(lambda glyph: unicodedata.normalize("NFKC", glyph[0]), _INVISIBLE.sub("", text))
     text = "\n".join(line.rstrip() for line in unicodedata.normalize("NFC", text).splitlines())
-    text = re.sub("\n{3,}", "\n\n", text).strip()
+    text = re.sub("\n{3,}", "\n\n", spelling.unspaced(text)).strip()
     if not any(map(str.isalpha, text)):
         raise InvalidInput("has no text")
     limits.check(len(text), TEXT_CHARACTERS, "characters or more")
