@@ -140,7 +140,7 @@ def _month(value: Any) -> date | None:
         if (iso := _ISO.fullmatch(value)) and int(iso[1]) in YEARS:
             return date(int(iso[1]), int(iso[2] or 1), int(iso[3] or 1))
         return read_month(value)
-    if value is None or isinstance(value, date):
+    if value is None or (isinstance(value, date) and value.year in YEARS):
         return value.date() if isinstance(value, datetime) else value
     if isinstance(value, int | float) and value in YEARS:
         return date(int(value), 1, 1)
@@ -148,9 +148,12 @@ def _month(value: Any) -> date | None:
 
 
 def _in_utc(moment: datetime) -> datetime:
+    # Checked in UTC as well, which is how it is stored and read back.
+    if moment.year in YEARS:
+        moment = moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
     if moment.year not in YEARS:
         raise ValueError("expected a time between the years 1900 and 2200")
-    return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    return moment
 
 
 Month = Annotated[date | None, BeforeValidator(_month), WithJsonSchema({"type": ["string", "null"]})]

@@ -17,11 +17,10 @@ _BROKEN = re.compile(r"(?<=[^\W\d]{2})-\n([^\W\d]+)([^\s]*)[ ]?")
 _LAST_WORD = re.compile(r"[^\W\d]+$")
 _SPACED = re.compile(r"(?<!\S)(?:[^\W\d_\u3400-\u9fff] ){3,}(?: {1,2}(?:[^\W\d_] )+)*[^\W\d_](?!\S)")
 # Parts that English joins with a hyphen of their own.
-_HEADS = frozenset(
-    ["self", "cross", "full", "high", "well", "non", "multi", "end", "long", "short", "part", "real", "third", "hands", "fast", "day", "on"]
-)
-_TAILS = frozenset(
-    ["based", "driven", "oriented", "facing", "time", "level", "wide", "end", "paced", "scale", "term", "source", "party", "functional", "related", "focused", "owned", "free", "up", "off", "to", "of", "site", "house", "stack", "quality", "making", "solving"]
+_HEADS = re.compile("self|cross|full|high|well|non|multi|end|long|short|part|real|third|hands|fast|day|on")
+_TAILS = re.compile(
+    "based|driven|oriented|facing|time|level|wide|end|paced|scale|term|source|party|functional|related|focused"
+    "|owned|free|up|off|to|of|site|house|stack|quality|making|solving"
 )
 _ELISIONS = frozenset(["und", "oder", "bzw", "sowie", "and"])
 
@@ -55,7 +54,11 @@ def _joint(head: str, tail: str, words: set[str]) -> str:
         return "- "
     if (head + tail).lower() in words:
         return ""
-    own = head.lower() in _HEADS or tail in _TAILS or (len(tail) > 3 and {head.lower(), tail} <= words)
+    own = (
+        _HEADS.fullmatch(head.lower())
+        or _TAILS.fullmatch(tail)
+        or (len(tail) > 3 and {head.lower(), tail} <= words)
+    )
     return "-" if own or tail[0].isupper() != head.isupper() else ""
 
 

@@ -64,7 +64,7 @@ def test_listed_skills_come_first_under_their_usual_names():
 def test_no_alias_names_two_skills():
     entries = [entry.partition(" > ")[0].split(" = ") for entry in "; ".join(lines("skills")).split("; ")]
     assert len(entries) > 1500
-    assert [name for names in entries for name in names if canonical(name) != names[0].lstrip("~")] == []
+    assert [name for names in entries for name in names if canonical(name) != names[0].lstrip("~^")] == []
 
 
 @pytest.mark.parametrize(
