@@ -31,6 +31,8 @@ class Manifest(Part):
     trained: datetime | None = None
     features: dict[str, float]
     """L1's inputs in order, each with the typical value that contributions are measured from."""
+    attributes: list[str] = []
+    """The attributes that those features read, case-folded."""
     fusion: dict[str, float] | None = None
     """A weight for each of fusion's terms; None is reciprocal rank fusion."""
     blend: Blend

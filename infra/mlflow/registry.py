@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from typing import Literal, Self
 from uuid import uuid4
 
-from talentloop.infra.mlflow.client import AlreadyExists, Mlflow, Run, _artifact, listed, mapped
+from talentloop.infra.mlflow.client import AlreadyExists, Mlflow, Run, listed, mapped
 from talentloop.infra.mlflow.lock import locked
 from talentloop.infra.mlflow.records import ENCODER_TAG, MOVE_TAG, OVERRIDE, REFUSED, Move, State, Version
 from talentloop.infra.settings import Settings
@@ -99,7 +99,8 @@ class Registry:
 
     async def changed_tenants(self, since: int = 0) -> dict[str, int]:
         """The tenants besides `default` whose versions or champion changed at or after a time on MLflow's clock."""
-        changed, token = {}, ""
+        changed: dict[str, int] = {}
+        token = ""
         while True:
             found = await self.mlflow.get(
                 "registered-models/search",
@@ -225,7 +226,7 @@ class Registry:
             found = (await self.mlflow.get("experiments/get-by-name", experiment_name=self.name))[
                 "experiment"
             ]
-            await self.mlflow._send("DELETE", _artifact(found["artifact_location"], "").rstrip("/"))
+            await self.mlflow.remove(found["artifact_location"])
             await self._retire_experiment(found)
 
     def _moving(self) -> AbstractAsyncContextManager[None]:
@@ -283,8 +284,9 @@ class Registry:
 
     async def _announce(self) -> None:
         """Moving an alias leaves the model's time as it was, and `changed_tenants` goes by that time."""
-        described = {"name": self.name, "description": "A talentloop ranker."}
-        await self.mlflow._send("PATCH", "mlflow/registered-models/update", json=described)
+        await self.mlflow.patch(
+            "registered-models/update", name=self.name, description="A talentloop ranker."
+        )
 
     async def _point(self, alias: str, version: str) -> None:
         if version == COLD_START:

@@ -3,9 +3,12 @@
 from pathlib import Path
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
-from talentloop.infra.settings.section import Section
+from talentloop.infra.settings.protected import is_protected
+from talentloop.infra.settings.section import Names, Section
+
+MOST_ATTRIBUTES = 30
 
 
 class LearningSettings(Section):
@@ -29,6 +32,14 @@ class LearningSettings(Section):
         720, ge=0, description="Between scheduled tunings of the encoder, given that extra; 0 is never."
     )
     max_searches: int = Field(100_000, ge=10, description="Training reads the latest searches with feedback.")
+    max_applications: int = Field(
+        200_000, ge=0, description="Training reads the latest jobs' applications, up to this many; 0 is none."
+    )
+    attributes: Names = Field(
+        (),
+        max_length=MOST_ATTRIBUTES,
+        description="The attributes of people and jobs that L1 may learn from.",
+    )
     outcome_features: bool = Field(
         False,
         description="Lets L1 learn from past replies and likeness to past hires, which can entrench prejudice.",
@@ -42,4 +53,17 @@ class LearningSettings(Section):
         None,
         description="The audit's file. With it, the gate refuses a version that leaves a group worse off.",
     )
+    judged: Path | None = Field(
+        None, description="A file of judged queries. With it, the gate refuses a version that loses on them."
+    )
     threads: int = Field(2, ge=1, description="Cores that training may use.")
+
+    @field_validator("attributes")
+    @classmethod
+    def _none_is_protected(cls, names: tuple[str, ...]) -> tuple[str, ...]:
+        if found := next(filter(is_protected, names), None):
+            raise ValueError(
+                f"`{found}` denotes a protected characteristic, which ranking must not learn from. "
+                "Take it off the list; `talentloop audit` can measure by it"
+            )
+        return tuple(dict.fromkeys(name.casefold() for name in names))

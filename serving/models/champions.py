@@ -70,9 +70,10 @@ class Champions:
             return self.deployment
         if tenant not in self._trained:
             return self._starting(tenant)
-        loading = self._loaded[tenant] = self._loaded.pop(tenant, None) or asyncio.create_task(
-            self._load(tenant)
+        loading = (
+            self._loaded.pop(tenant) if tenant in self._loaded else asyncio.create_task(self._load(tenant))
         )
+        self._loaded[tenant] = loading
         if len(self._loaded) > LOADED_TENANTS:
             del self._loaded[next(iter(self._loaded))]
         return await asyncio.shield(loading)

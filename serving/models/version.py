@@ -15,7 +15,7 @@ from talentloop.infra.settings import Settings
 from talentloop.schemas.errors import InvalidInput, reasons
 from talentloop.schemas.manifest import COLD_START, L1_FILE, MANIFEST_FILE, Blend, Manifest
 from talentloop.serving.search.rank import fusion
-from talentloop.serving.search.rank.features import FEATURES
+from talentloop.serving.search.rank.features import FEATURES, attribute_of, load_plugins
 from talentloop.serving.search.rank.fusion import Column
 from talentloop.serving.text.cross_encoder import CrossEncoder
 from talentloop.serving.text.encoder import Encoder
@@ -59,6 +59,7 @@ class Model:
     @classmethod
     def cold_start(cls, settings: Settings) -> "Model":
         """What ranks before any feedback: RRF, and the features' prior weights as L1."""
+        load_plugins()
         encoder, l2 = load_encoder(settings), load_reranker(settings)
         total = sum(max(feature.prior, 0) for feature in FEATURES.values())
         manifest = Manifest(
@@ -73,10 +74,12 @@ class Model:
     def load(cls, version: str, folder: Path, settings: Settings) -> "Model":
         """Raises Refused unless the folder is intact and this build can compute all that it reads."""
         manifest = _verified(version, folder)
-        if lacking := [name for name in manifest.features if name not in FEATURES]:
+        load_plugins()
+        undeclared = (name for name in manifest.features if name not in FEATURES)
+        if lacking := [name for name in undeclared if not attribute_of(name, manifest.attributes)]:
             raise Refused(
                 f"Model {version} reads the feature `{lacking[0]}`, which this build does not compute. "
-                "Upgrade the workers, or promote another version."
+                "Upgrade the workers or install the feature's package, or promote another version."
             )
         try:
             encoder = (
@@ -98,6 +101,10 @@ class Model:
                 f"{encoder.id}. Restore `text.encoder`, or run `talentloop train` and promote the result."
             )
         return model
+
+    @property
+    def attributes(self) -> list[str]:
+        return self.manifest.attributes
 
     def inherited(self) -> "Model":
         """The deployment's version, under the name that it has for a tenant."""

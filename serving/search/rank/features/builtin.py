@@ -1,79 +1,17 @@
-"""L1's features, each declared once, over whole columns. Unknown is NaN, never zero.
+"""The features that compare a query with a card."""
 
-Serving logs these values and training reads the log, so a name must keep its meaning: give a changed feature a
-new name. No feature reads a name, a contact detail or a protected attribute.
-"""
-
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any, Literal, get_args
+from typing import Any, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
 from talentloop.schemas.search import Seniority
-from talentloop.serving.profiles.cards import Cards, Column
+from talentloop.serving.profiles.cards import Column
 from talentloop.serving.search.query.intent import Intent
-from talentloop.serving.text.encoder import Vectors, known, title_scores
+from talentloop.serving.search.rank.features.declaration import Pool, feature
+from talentloop.serving.text.encoder import known, title_scores
 
 EARTH_RADIUS_KM = 6371.0
-
-
-@dataclass(frozen=True)
-class Past:
-    """What recruiters had done before this search, on jobs like this one."""
-
-    contacts: Column
-    replies: Column
-    hired: Vectors
-    hired_weights: Column
-
-
-@dataclass(frozen=True)
-class Pool:
-    """The people to rank and what is known of them, as of `day`."""
-
-    cards: Cards
-    retrieval: dict[str, Column]
-    day: float
-    past: Past | None
-
-    def unknown(self) -> Column:
-        return np.full(len(self.cards), np.nan, np.float32)
-
-
-Compute = Callable[[Intent, Pool], NDArray[Any]]
-
-
-@dataclass(frozen=True)
-class Feature:
-    name: str
-    compute: Compute
-    monotone: Literal[-1, 0, 1]
-    """The only direction in which a trained model may let the feature move a score."""
-    prior: float
-    """Its weight in the cold start, which is a weighted sum."""
-    missing: float
-    """What the cold start reads in place of NaN."""
-    outcome: bool
-    """Whether it comes from past recruiters' choices, and so can carry their prejudice."""
-
-
-FEATURES: dict[str, Feature] = {}
-
-
-def feature(
-    monotone: Literal[-1, 0, 1] = 0, prior: float = 0, missing: float = 0, outcome: bool = False
-) -> Callable[[Compute], Compute]:
-    def declare(compute: Compute) -> Compute:
-        FEATURES[compute.__name__] = Feature(compute.__name__, compute, monotone, prior, missing, outcome)
-        return compute
-
-    return declare
-
-
-def feature_columns(intent: Intent, pool: Pool) -> dict[str, Column]:
-    return {name: np.asarray(each.compute(intent, pool), np.float32) for name, each in FEATURES.items()}
 
 
 @feature(monotone=+1, prior=2.0)
@@ -206,7 +144,7 @@ def remote(intent: Intent, pool: Pool) -> Column:
 
 @feature(monotone=-1, prior=-0.03, missing=4)
 def distance(intent: Intent, pool: Pool) -> NDArray[Any]:
-    """The logarithm of the kilometres from the place in the filters."""
+    """The logarithm of the kilometres from the place in the filters, or else the job's."""
     if intent.point is None:
         return pool.unknown()
     lat, lon = np.radians([pool.cards.fact("lat"), pool.cards.fact("lon")], dtype=np.float64)
