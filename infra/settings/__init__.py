@@ -126,6 +126,11 @@ def load_settings(
         file = _read_toml(home / "talentloop.toml")
     addresses = home / ADDRESSES_FILE
     local = _dotted(json.loads(addresses.read_bytes())) if addresses.exists() else {}
+    for key in ("kafka.servers", "opensearch.url", "mlflow.url"):
+        if (file | given).get(key, local.get(key)) != local.get(
+            key
+        ):  # The home's password is not for that server.
+            local = {name: value for name, value in local.items() if name.split(".")[0] != key.split(".")[0]}
     tables: dict[str, Any] = {}
     for key, value in (local | file | given | {"home": home}).items():
         if key not in known.values():

@@ -41,7 +41,7 @@ class Keys:
         self._seen: dict[str, tuple[float, Key]] = {}
 
     async def ensure(self) -> None:
-        body = {"settings": {"auto_expand_replicas": "0-1"}, "mappings": {"enabled": False}}
+        body = {"settings": opensearch.replication(self._settings), "mappings": {"enabled": False}}
         await opensearch.ensure_index(self._client, self._index, body)
 
     async def create(self, name: str, role: Role, groups: Sequence[str] = ()) -> str:

@@ -38,11 +38,12 @@ class Tenants:
 
     def __init__(self, client: AsyncOpenSearch, settings: Settings) -> None:
         self._client = client
+        self._settings = settings
         self._index = f"{settings.namespace}-tenants"
         self._seen: dict[str, tuple[float, Tenant]] = {DEFAULT_TENANT: (float("inf"), DEFAULT)}
 
     async def ensure(self) -> None:
-        body = {"settings": {"auto_expand_replicas": "0-1"}, "mappings": {"enabled": False}}
+        body = {"settings": opensearch.replication(self._settings), "mappings": {"enabled": False}}
         await opensearch.ensure_index(self._client, self._index, body)
 
     async def among(self, names: Iterable[str]) -> dict[str, Tenant]:

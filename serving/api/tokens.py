@@ -5,12 +5,12 @@ import logging
 import time
 from datetime import UTC, datetime
 from typing import Annotated
-from urllib.parse import urlsplit
 
 import httpx
 import jwt
 from pydantic import BaseModel, Field, ValidationError
 
+from talentloop.infra.process.proxies import bypass_for_loopback
 from talentloop.infra.settings.api import TokenSettings
 from talentloop.infra.stores.api_keys import Key, Role
 from talentloop.schemas.base import Name, Names
@@ -38,6 +38,7 @@ class _Claims(BaseModel):
 
 class Tokens:
     def __init__(self, settings: TokenSettings) -> None:
+        bypass_for_loopback(str(settings.jwks_url))
         self._settings = settings
         self._keys: list[jwt.PyJWK] = []
         self._fetched = self._tried = float("-inf")
@@ -90,8 +91,7 @@ class Tokens:
             if time.monotonic() < self._tried + PAUSE_SECONDS:
                 return
             try:
-                # Plain HTTP is allowed only on loopback, which no proxy can reach.
-                async with httpx.AsyncClient(timeout=3, trust_env=urlsplit(url).scheme == "https") as http:
+                async with httpx.AsyncClient(timeout=3) as http:
                     published = jwt.PyJWKSet((await http.get(url)).raise_for_status().json()["keys"])
                 self._keys = [key for key in published.keys if key.public_key_use in (None, "sig")]
                 self._fetched = time.monotonic()

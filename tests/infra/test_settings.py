@@ -31,3 +31,14 @@ def test_flags_win_over_variables_over_the_file_over_the_local_deployment(tmp_pa
 def test_a_bad_setting_is_named(tmp_path, flags, variables, named):
     with pytest.raises(InvalidInput, match=named):
         load_settings({"home": tmp_path, **flags}, variables)
+
+
+def test_a_homes_password_never_goes_to_a_server_that_the_user_names(tmp_path):
+    (tmp_path / "addresses.json").write_text(
+        '{"opensearch": {"url": "http://127.0.0.1:1", "password": "own"}}'
+    )
+    assert load_settings({"home": tmp_path}, {}).opensearch.password.get_secret_value() == "own"
+    assert (
+        load_settings({"home": tmp_path, "opensearch.url": "http://127.0.0.1:2"}, {}).opensearch.password
+        is None
+    )

@@ -13,6 +13,7 @@ from kafka import KafkaProducer
 from talentloop.infra import local
 from talentloop.infra.client import Client
 from talentloop.infra.kafka import admin as kafka
+from talentloop.infra.kafka.connection import client_config
 from talentloop.schemas import limits
 from talentloop.schemas.errors import InvalidInput, NotFound
 from talentloop.serving.api.access import Authoriser, RateLimited
@@ -120,7 +121,9 @@ def test_a_key_does_only_what_its_role_allows_until_it_is_revoked(deployment, ap
     assert statuses(made["search"]["key"]) == [403, 202, 200, 403]
     assert statuses("guess") == [401] * 4
     assert httpx.post(f"{deployment.api.url}/v1/search", json={}).status_code == 401
-    stored = httpx.get(f"{deployment.opensearch.url}/{deployment.namespace}-keys/_search").text
+    stored = httpx.get(
+        f"{deployment.opensearch.url_with_credentials}/{deployment.namespace}-keys/_search"
+    ).text
     assert made["search"]["id"] in stored
     assert made["search"]["key"][-20:] not in stored
 
@@ -144,7 +147,7 @@ def test_every_query_on_the_topic_is_answered_or_dead_lettered(deployment):
         (b"q-late", b'{"search_id": "q-late", "expires_at": "2020-01-01T00:00:00Z"}'),
         (b"q-fine", b'{"search_id": "q-fine"}'),
     ]
-    producer = KafkaProducer(**kafka.client_config(deployment))
+    producer = KafkaProducer(**client_config(deployment))
     for key, value in queries:
         producer.send(deployment.topics.queries, value, key)
     producer.close()
