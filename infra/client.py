@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from datetime import UTC, datetime, timedelta
 from typing import Any, NamedTuple, Self
 
@@ -13,8 +13,9 @@ from pydantic import TypeAdapter, ValidationError
 from pydantic_core import from_json
 
 from talentloop.infra.kafka import admin as kafka
-from talentloop.infra.kafka.connection import TIMEOUT_MS, client_config, unavailable
+from talentloop.infra.kafka.connection import METADATA_MS, TIMEOUT_MS, client_config, unavailable
 from talentloop.infra.settings import Settings, load_settings
+from talentloop.infra.settings.local import signpost
 from talentloop.schemas import errors, limits
 from talentloop.schemas.errors import InvalidInput, TalentloopError, Unavailable, reasons
 from talentloop.schemas.events import EVENT, Event, encode, key_of, new_id
@@ -67,7 +68,9 @@ class Client:
     ) -> None:
         if not isinstance(target, Settings):
             flags = {"kafka.servers": target, "namespace": namespace}
-            target = load_settings({key: value for key, value in flags.items() if value})
+            target = _with_local_password(
+                load_settings({key: value for key, value in flags.items() if value})
+            )
         self._settings = target
         try:
             tenant = _TENANT.validate_python(target.tenant if tenant is None else tenant)
@@ -90,6 +93,7 @@ class Client:
                 linger_ms=20,
                 allow_auto_create_topics=False,
                 metrics_enabled=False,
+                metadata_max_age_ms=METADATA_MS,
                 max_block_ms=TIMEOUT_MS,
                 request_timeout_ms=int(timeout * 500),
                 delivery_timeout_ms=int(timeout * 1000),
@@ -159,8 +163,10 @@ class Client:
         if lost:
             raise NotDelivered(lost, cause)
 
-    def wait(self, patience: float = 120, progress: Callable[[int], object] | None = None) -> None:
-        """Flush, then return once the agents have processed all that this client sent.
+    def wait(
+        self, patience: float = 120, progress: Callable[[int], object] | None = None, behind: int = 0
+    ) -> None:
+        """Flush, then return once the agents have processed all that this client sent, but for `behind` records.
 
         Searches show it within a second more. `progress` is told how many records are left. Raises
         `Unavailable` after `patience` seconds in which none was processed.
@@ -175,7 +181,7 @@ class Client:
                 left = sum(max(0, end - max(0, done.get(key, 0))) for key, end in ends.items())
                 if progress:
                     progress(left)
-                if not left:
+                if left <= behind:
                     return
                 if least is None or left < least:
                     least, deadline = left, time.monotonic() + patience
@@ -225,6 +231,17 @@ class Client:
                     if record.key == key and dict(record.headers).get(_ASKED, asked) == asked:
                         return from_json(record.value)
         raise Unavailable(f"No answer came in {self._timeout:g} s. Check that the `search` role runs.")
+
+
+def _with_local_password(settings: Settings) -> Settings:
+    """A local deployment's address is enough for its owner, whichever home it runs in."""
+    sign = signpost(settings.cache, settings.kafka.servers or "")
+    if sign and "security_protocol" not in settings.kafka.model_fields_set:
+        with suppress(OSError):
+            local = load_settings({"home": sign.read_text(encoding="utf-8")}, {}).kafka
+            if signpost(settings.cache, local.servers or "") == sign:
+                return settings.model_copy(update={"kafka": local})
+    return settings
 
 
 def _checked(event: Event | Mapping[str, Any]) -> Event:

@@ -17,10 +17,12 @@ from hypothesis import settings as hypothesis_settings
 from kafka import KafkaAdminClient
 
 from talentloop.infra import local
+from talentloop.infra.kafka.connection import client_config
 from talentloop.infra.local.downloads import install
 from talentloop.infra.local.home import write_private
+from talentloop.infra.local.wiring import SERVICES
 from talentloop.infra.process.openmp import load_openmp
-from talentloop.infra.settings import PREFIX, load_settings
+from talentloop.infra.settings import PREFIX, keys, load_settings, variable
 from talentloop.schemas.errors import Unavailable
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -53,18 +55,23 @@ def _temporary_home():
         shutil.rmtree(parent)
 
 
+def _access(services):
+    """The services' addresses and any credentials, as dotted settings."""
+    given = local.variables(services)
+    return {
+        key: given[variable(key)]
+        for key in keys()
+        if key.split(".")[0] in SERVICES and variable(key) in given
+    }
+
+
 @contextmanager
 def _namespace(services, home):
     """The settings are also in the home's file, so `talentloop --home HOME` reaches the same namespace."""
     home.mkdir(exist_ok=True)
+    chosen = _access(services) | {"namespace": f"test_{uuid.uuid4().hex[:12]}", "kafka.partitions": 2}
     write_private(
-        home / "talentloop.toml",
-        f'namespace = "test_{uuid.uuid4().hex[:12]}"\n'
-        f'kafka.servers = "{services.kafka.servers}"\n'
-        "kafka.partitions = 2\n"
-        f'opensearch.url = "{services.opensearch.url}"\n'
-        f'redis.url = "{services.redis.url.get_secret_value()}"\n'
-        f'mlflow.url = "{services.mlflow.url}"\n',
+        home / "talentloop.toml", "".join(f"{key} = {json.dumps(value)}\n" for key, value in chosen.items())
     )
     settings = load_settings({"home": home})
     try:
@@ -75,14 +82,16 @@ def _namespace(services, home):
 
 
 def _wipe(settings):
-    admin = KafkaAdminClient(bootstrap_servers=settings.kafka.servers)
+    admin = KafkaAdminClient(**client_config(settings))
     if topics := [topic for topic in admin.list_topics() if topic.startswith(settings.namespace)]:
         admin.delete_topics(topics)
     admin.close()
-    httpx.delete(f"{settings.opensearch.url}/{settings.namespace}*", timeout=60).raise_for_status()
+    httpx.delete(
+        f"{settings.opensearch.url_with_credentials}/{settings.namespace}*", timeout=60
+    ).raise_for_status()
     with redis.Redis.from_url(settings.redis.url.get_secret_value()) as client:
-        if keys := list(client.scan_iter(f"{settings.namespace}*", count=10_000)):
-            client.unlink(*keys)
+        if found := list(client.scan_iter(f"{settings.namespace}*", count=10_000)):
+            client.unlink(*found)
 
 
 @pytest.fixture(scope="session")
@@ -99,6 +108,12 @@ def services():
     else:
         with _temporary_home() as settings:
             yield local.up(settings, roles=())
+
+
+@pytest.fixture(scope="session")
+def access(services):
+    """The dotted settings that reach the services, credentials included."""
+    return _access(services)
 
 
 @pytest.fixture(scope="session")

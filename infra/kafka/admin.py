@@ -1,7 +1,10 @@
 """Kafka through kafka-python: topics and lag. Part of the base install."""
 
+import logging
+import math
 import time
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import closing, contextmanager
 from datetime import timedelta
 from typing import Any
@@ -23,6 +26,7 @@ from talentloop.infra.kafka.connection import connection as connection
 from talentloop.infra.settings import Settings
 from talentloop.schemas.errors import Unavailable
 
+log = logging.getLogger(__name__)
 _NO_COORDINATOR = (CoordinatorLoadInProgressError, CoordinatorNotAvailableError, NotCoordinatorError)
 DAY_MS = 86_400_000
 RECORD_BYTES = 8_000_000
@@ -66,7 +70,7 @@ def reader(settings: Settings, **options: Any) -> Iterator[KafkaConsumer]:
 
 
 def ensure_topics(settings: Settings) -> None:
-    """Create the topics that are absent. Several processes may call it at once."""
+    """Create the topics that are absent, and the partitions that were asked for. Several processes may call it at once."""
     # By the broker's clock, so that no producer's timestamp can keep a record past its retention.
     configs = _retention(settings) | {"message.timestamp.type": "LogAppendTime"}
     options = {
@@ -84,28 +88,80 @@ def ensure_topics(settings: Settings) -> None:
                         "Create it yourself, or check `kafka.replicas` and this user's rights."
                     )
             client.wait_for_topics(absent)
+        if short := [
+            name
+            for name, count in _other_partitions(client, settings).items()
+            if count < settings.kafka.partitions
+        ]:
+            # Without the right to, `shortcomings` says so.
+            client.create_partitions(dict.fromkeys(short, settings.kafka.partitions), raise_errors=False)
 
 
 def enforce_retention(settings: Settings) -> None:
-    """Give every topic the retention in the settings."""
+    """Give every topic the retention in the settings. Without the right to, `shortcomings` says so."""
+    wanted = [
+        ConfigResource(ConfigResourceType.TOPIC, name, _retention(settings)) for name in settings.topics
+    ]
     with admin(settings) as client:
-        client.alter_configs(
-            [ConfigResource(ConfigResourceType.TOPIC, name, _retention(settings)) for name in settings.topics]
-        )
+        answers = client.alter_configs(wanted, raise_on_unknown=False)["topic"]
+    if refused := {name: answer for name, answer in answers.items() if answer != "OK"}:
+        log.warning("Kafka would not set the retention", extra={"refused": refused})
 
 
 def longest_retention(settings: Settings) -> timedelta | None:
-    """How long a record can last, by what the broker says of our topics. None if one keeps it for ever."""
+    """How long a record can last, by what the broker says. None if that is for ever, or it will not say."""
     with admin(settings) as client:
-        resources = [ConfigResource(ConfigResourceType.TOPIC, name) for name in settings.topics]
-        described = client.describe_configs(resources, config_filter="all")["topic"]
-    longest = 0
-    for config in described.values():
-        kept, rolled = (int(config[key]["value"]) for key in ("retention.ms", "segment.ms"))
-        if kept < 0 or "delete" not in config["cleanup.policy"]["value"]:
-            return None
-        longest = max(longest, kept + rolled)
-    return timedelta(milliseconds=longest)
+        longest = max(ms or math.inf for ms in _lifetimes(client, settings.topics).values())
+    return None if longest == math.inf else timedelta(milliseconds=longest)
+
+
+def shortcomings(settings: Settings) -> list[str]:
+    """Where the topics differ from the settings, and what to do about it."""
+    with admin(settings) as client:
+        counts = _other_partitions(client, settings)
+        lifetimes = _lifetimes(client, set(settings.topics) & set(client.list_topics()))
+    partitions, retention = settings.kafka.partitions, _retention(settings)
+    longest = int(retention["retention.ms"]) + int(retention["segment.ms"])
+    configs = ",".join(f"{key}={value}" for key, value in retention.items())
+    findings = {
+        f"fewer partitions than `kafka.partitions`. Restart `streams` with the right Alter on them, or run "
+        f"`kafka-topics.sh --alter --partitions {partitions}`": [
+            t for t, n in counts.items() if n < partitions
+        ],
+        "more partitions than `kafka.partitions`, and Kafka cannot remove any. They do no harm: raise the "
+        "setting to match": [topic for topic, count in counts.items() if count > partitions],
+        "a retention that this user may not read, so no erasure can be given a date. Grant DescribeConfigs": [
+            topic for topic, ms in lifetimes.items() if ms is None
+        ],
+        f"a longer retention than `retention.kafka_days`. Restart `streams` with the right AlterConfigs on "
+        f"them, or run `kafka-configs.sh --alter --add-config {configs}`": [
+            topic for topic, ms in lifetimes.items() if ms and ms > longest
+        ],
+    }
+    return [
+        f"The topics {', '.join(sorted(names))} have {what}." for what, names in findings.items() if names
+    ]
+
+
+def _other_partitions(client: KafkaAdminClient, settings: Settings) -> dict[str, int]:
+    """The topics whose count is not the one that was set. Our default binds no topic that others have made."""
+    if "partitions" not in settings.kafka.model_fields_set:
+        return {}
+    counts = Counter(partition.topic for partition in _partitions(client, settings.topics))
+    return {topic: count for topic, count in counts.items() if count != settings.kafka.partitions}
+
+
+def _lifetimes(client: KafkaAdminClient, topics: Collection[str]) -> dict[str, float | None]:
+    """In milliseconds. kafka-python answers a refusal with no configs, which is None here."""
+    resources = [ConfigResource(ConfigResourceType.TOPIC, name) for name in topics]
+    described = client.describe_configs(resources, config_filter="all")["topic"] if resources else {}
+    lifetimes: dict[str, float | None] = dict.fromkeys(topics)
+    for topic, config in described.items():
+        values = {key: entry["value"] for key, entry in config.items()}
+        if kept := values.get("retention.ms"):
+            expires = int(kept) >= 0 and "delete" in values.get("cleanup.policy", "delete")
+            lifetimes[topic] = int(kept) + int(values.get("segment.ms") or 0) if expires else math.inf
+    return lifetimes
 
 
 def _retention(settings: Settings) -> dict[str, str]:
@@ -120,13 +176,17 @@ def held(settings: Settings, topics: list[str]) -> dict[TopicPartition, range]:
         return _spans(client, topics)
 
 
-def _spans(client: KafkaAdminClient, topics: list[str]) -> dict[TopicPartition, range]:
-    partitions = [
+def _partitions(client: KafkaAdminClient, topics: Collection[str]) -> list[TopicPartition]:
+    return [
         TopicPartition(topic["name"], partition["partition_index"])
         for topic in client.describe_topics(sorted(set(topics) & set(client.list_topics())))
         for partition in topic["partitions"]
         if topic["name"] in topics
     ]
+
+
+def _spans(client: KafkaAdminClient, topics: list[str]) -> dict[TopicPartition, range]:
+    partitions = _partitions(client, topics)
     if not partitions:
         return {}
     first = client.list_partition_offsets(dict.fromkeys(partitions, OffsetSpec.EARLIEST))

@@ -1,13 +1,17 @@
 """How to reach Kafka: address, TLS and credentials, for both of our clients. Part of the base install."""
 
+import logging
 import ssl
 from typing import Any
 
+from talentloop.infra.process.proxies import is_loopback
 from talentloop.infra.settings import Settings, required
 from talentloop.infra.settings.services import KafkaSettings
 from talentloop.schemas.errors import InvalidInput, Unavailable
 
 TIMEOUT_MS = 10_000
+METADATA_MS = 10_000
+"""How soon a reader learns of a partition that was added."""
 
 
 def connection(settings: Settings) -> dict[str, Any]:
@@ -52,7 +56,15 @@ def _shared(kafka: KafkaSettings) -> dict[str, Any]:
     config = plain_options(kafka) | {"bootstrap_servers": servers, "client_id": "talentloop"}
     if kafka.security_protocol.endswith("SSL"):
         config["ssl_context"] = _tls(kafka)
+    elif all(is_loopback(server.rpartition(":")[0]) for server in servers):
+        for name in ("kafka.net.sasl.plain", "aiokafka.conn"):
+            logging.getLogger(name).addFilter(_not_about_a_clear_password)
     return config
+
+
+def _not_about_a_clear_password(record: logging.LogRecord) -> bool:
+    """Both clients warn of it at every connection, although on loopback it crosses no network."""
+    return "in the clear" not in str(record.msg)
 
 
 def _tls(kafka: KafkaSettings) -> ssl.SSLContext:

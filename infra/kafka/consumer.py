@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
 from aiokafka.errors import KafkaError
 
-from talentloop.infra.kafka.connection import connection
+from talentloop.infra.kafka.connection import METADATA_MS, connection
 from talentloop.infra.settings import Settings
 
 AHEAD = 20_000
@@ -140,6 +140,7 @@ def member(settings: Settings, group: str, *topics: str, **options: Any) -> AIOK
         heartbeat_interval_ms=1000,
         rebalance_timeout_ms=15_000,
         request_timeout_ms=20_000,
+        metadata_max_age_ms=METADATA_MS,
         **options,
     )
 

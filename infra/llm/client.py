@@ -26,6 +26,8 @@ from talentloop.schemas.errors import Unavailable
 FIRST_PAUSE_S = 0.5
 LONGEST_PAUSE_S = 60.0
 EMBEDDING_ATTEMPTS = 3
+SHORT_CHARACTERS = 200
+"""No model finds this too long."""
 ANSWER_BYTES = 1_000_000
 
 
@@ -125,17 +127,12 @@ class Embeddings:
         return Retrying(**_retries(EMBEDDING_ATTEMPTS))(self._embed, texts)
 
     def _embed(self, texts: Sequence[str]) -> list[list[float]]:
-        try:
-            response = self._http.post("embeddings", json={"model": self._model, "input": texts})
-        except httpx.HTTPError as error:
-            raise Busy(
-                f"The embeddings endpoint did not answer ({type(error).__name__}). Check `text.encoder_url`."
-            ) from None
-        if response.status_code in (400, 413, 422):
+        response = self._post(texts)
+        if response.status_code in (400, 413, 422) or self._fails_on_these_alone(response, texts):
             # Most likely too many tokens. One long résumé must not hold up its batch for ever.
             if len(texts) > 1:
                 return [row for text in texts for row in self.embed([text])]
-            if len(texts[0]) > 200:
+            if len(texts[0]) > SHORT_CHARACTERS:
                 return self.embed([texts[0][: len(texts[0]) // 2]])
         _check(response, "embeddings", "text.encoder_url`, `text.encoder` and `text.encoder_key")
         try:
@@ -144,6 +141,19 @@ class Embeddings:
         except (ValidationError, KeyError):
             raise Busy(
                 "The embeddings endpoint gave no vector for a text. Check `text.encoder_url`."
+            ) from None
+
+    def _fails_on_these_alone(self, response: httpx.Response, texts: Sequence[str]) -> bool:
+        """llama.cpp answers 500 to a text past its context, as a server that is broken does to any."""
+        suspect = response.status_code == 500 and max(map(len, texts)) > SHORT_CHARACTERS
+        return suspect and self._post(["engineer"]).is_success
+
+    def _post(self, texts: Sequence[str]) -> httpx.Response:
+        try:
+            return self._http.post("embeddings", json={"model": self._model, "input": texts})
+        except httpx.HTTPError as error:
+            raise Busy(
+                f"The embeddings endpoint did not answer ({type(error).__name__}). Check `text.encoder_url`."
             ) from None
 
 

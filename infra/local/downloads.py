@@ -3,6 +3,7 @@
 import asyncio
 import hashlib
 import os
+import re
 import shutil
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
@@ -14,7 +15,8 @@ from talentloop.infra.local.home import Progress, exclusive, silent
 from talentloop.infra.settings import Settings
 from talentloop.schemas.errors import Unavailable
 
-CONDA_PACKAGES = ("opensearch=3.5.0", "openjdk=25", "redis-server=8.8")
+OPENSEARCH = "3.5.0"
+CONDA_PACKAGES = (f"opensearch={OPENSEARCH}", "openjdk=25", "redis-server=8.8")
 MAVEN_FILES = dict(line.split() for line in (files(__package__) / "maven.txt").read_text().splitlines())
 """`group:artifact:version:packaging`, and its SHA-256."""
 
@@ -56,7 +58,7 @@ def install(settings: Settings, progress: Progress = silent) -> Installation:
         with exclusive(installation.path.with_suffix(".lock"), progress):
             if not complete.exists():
                 progress(
-                    f"Fetching Kafka, OpenSearch, Redis and Java into {installation.path} (420 MB, once)"
+                    f"Fetching Kafka, OpenSearch, Redis and Java into {installation.path} (470 MB, once)"
                 )
                 shutil.rmtree(installation.path, ignore_errors=True)
                 _fetch(settings, installation, downloads, progress)
@@ -78,16 +80,25 @@ def _fetch(settings: Settings, installation: Installation, downloads: Path, prog
             apart.submit(
                 asyncio.run, _conda(settings, installation, downloads, progress is not silent)
             ).result()
-        progress("OpenSearch, Redis and Java are in place; verifying Kafka and the k-NN plugin")
+        progress("OpenSearch, Redis and Java are in place; verifying Kafka and OpenSearch's plugins")
         installation.kafka.mkdir(parents=True)
-        for file in fetched:
+        for name, file in zip(MAVEN_FILES, fetched, strict=True):
             if file.suffix == ".zip":
-                with zipfile.ZipFile(file) as plugin:
-                    plugin.extractall(installation.opensearch / "plugins/opensearch-knn")
+                _add_plugin(file, installation.opensearch / "plugins" / name.split(":")[1])
             else:
                 shutil.copyfile(file, installation.kafka / file.name)
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _add_plugin(file: Path, folder: Path) -> None:
+    with zipfile.ZipFile(file) as plugin:
+        plugin.extractall(folder)
+    # The security plugin is built for the minor version before, and OpenSearch loads only what names its own.
+    descriptor = folder / "plugin-descriptor.properties"
+    descriptor.write_text(
+        re.sub(r"(?m)^(opensearch\.version=).*", rf"\g<1>{OPENSEARCH}", descriptor.read_text())
+    )
 
 
 async def _conda(settings: Settings, installation: Installation, downloads: Path, bars: bool) -> None:

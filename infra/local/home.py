@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -34,6 +34,11 @@ class Home:
     @property
     def api_key(self) -> Path:
         return self.path / "api_key"
+
+    @property
+    def kafka_properties(self) -> Path:
+        """For Kafka's own command-line tools."""
+        return self.path / "kafka.properties"
 
     @property
     def run(self) -> Path:
@@ -85,3 +90,7 @@ def write_private(path: Path, text: str) -> None:
         file.flush()
         os.fsync(file.fileno())
     Path(file.name).replace(path)
+
+
+def write_lines(path: Path, values: Mapping[str, object], separator: str) -> None:
+    write_private(path, "".join(f"{key}{separator}{value}\n" for key, value in values.items()))

@@ -8,11 +8,12 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from talentloop.infra.local import processes, services
+from talentloop.infra.local import processes
 from talentloop.infra.local.downloads import Installation, install
 from talentloop.infra.local.home import Home, Progress, silent, write_private
 from talentloop.infra.local.processes import SUPERVISOR
 from talentloop.infra.local.readiness import StillStarting, wait_until_ready
+from talentloop.infra.local.services.opensearch import admit_opensearch
 from talentloop.infra.local.wiring import SERVICES, choices, environment, wire
 from talentloop.infra.settings import Settings, load_settings, variable
 from talentloop.schemas.errors import Unavailable
@@ -34,7 +35,7 @@ def up(settings: Settings, progress: Progress = silent, roles: Sequence[str] = R
         if any(
             variable(SERVICES[name]) not in choices(settings) for name in ("kafka", "opensearch", "redis")
         ):
-            services.admit_opensearch(home, Installation.of(settings))
+            admit_opensearch(home, Installation.of(settings))
             install(settings, progress)
         if processes.names(home):
             progress("Clearing up after a deployment that was killed")
@@ -120,7 +121,7 @@ def was_killed(settings: Settings) -> bool:
 
 
 def api_key(settings: Settings) -> str | None:
-    """The first admin key of a local deployment."""
+    """The admin key that `up` made for the home's owner."""
     path = Home(settings.home).api_key
     return path.read_text().strip() if path.exists() else None
 
@@ -143,8 +144,8 @@ def _as_started(home: Home) -> tuple[Settings, list[str]]:
 
 def _ready(settings: Settings, roles: Sequence[str], progress: Progress) -> Settings:
     wait_until_ready(settings, roles, progress)
-    if "api" in roles and not api_key(settings):
-        from talentloop.infra.local.upkeep import create_first_key
+    if "api" in roles:
+        from talentloop.infra.local.upkeep import ensure_key
 
-        create_first_key(settings)
+        ensure_key(settings, api_key(settings))
     return settings

@@ -1,8 +1,13 @@
 """Waits for a home's processes, and says which one failed and why."""
 
+import json
 import time
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from http.client import HTTPException
+from urllib.error import HTTPError
 
 from talentloop.infra.kafka import admin as kafka
 from talentloop.infra.local import processes, services
@@ -13,6 +18,7 @@ from talentloop.infra.settings import Settings
 from talentloop.schemas.errors import Unavailable
 
 _ATTEMPTS = 3
+_TELL_SECONDS = 30
 _CONSUMERS = ("streams", "search")
 
 
@@ -20,9 +26,41 @@ class StillStarting(Unavailable):
     """Nothing has failed. A large pool may be being indexed for a new encoder, which a stop would undo."""
 
 
+@dataclass
+class _Api:
+    """Passes on why the API is not ready. While that changes, as a rebuild's count does, it is worth waiting."""
+
+    url: str
+    progress: Progress
+    cause: str = ""
+    moved: float = 0
+    _told: float = field(default_factory=time.monotonic)
+
+    def ready(self) -> bool:
+        try:
+            services.DIRECT.open(self.url, timeout=3).close()
+        except HTTPError as refusal:
+            with refusal, suppress(OSError, ValueError, KeyError):
+                self._note(json.load(refusal)["error"]["message"] + " ")
+            return False
+        except (OSError, HTTPException):
+            return False
+        self.cause = ""
+        return True
+
+    def _note(self, cause: str) -> None:
+        now = time.monotonic()
+        if cause != self.cause:
+            self.cause, self.moved = cause, now
+        if self.moved > self._told and now > self._told + _TELL_SECONDS:
+            self.progress(f"  api: {cause}")
+            self._told = now
+
+
 def wait_until_ready(settings: Settings, roles: Sequence[str], progress: Progress) -> None:
     home = Home(settings.home)
     wiring = Wiring.read(home)
+    api = _Api(f"{settings.api.url}/readyz", progress)
 
     def ready(name: str) -> bool:
         if not processes.find(home, name):
@@ -31,7 +69,9 @@ def wait_until_ready(settings: Settings, roles: Sequence[str], progress: Progres
             return services.ready(name, wiring)
         if name in _CONSUMERS:
             return _consuming(settings, f"{settings.namespace}.{name}")
-        return name != "api" or services.answers(f"{settings.api.url}/readyz")
+        if name == "api":
+            return api.ready()
+        return True
 
     names = [*wiring.services, *roles]
     waiting = list(names)
@@ -44,9 +84,10 @@ def wait_until_ready(settings: Settings, roles: Sequence[str], progress: Progres
                 raise _failure(home, name, "keeps ending as soon as it starts")
         if not processes.find(home, SUPERVISOR):
             raise _failure(home, SUPERVISOR, "has ended")
-        if time.monotonic() - started > (limit := settings.local.start_seconds):
+        if time.monotonic() - max(started, api.moved) > (limit := settings.local.start_seconds):
             raise StillStarting(
                 f"After {limit:g} s, still waiting for {', '.join(waiting)}; see {home.log(waiting[0]).parent}. "
+                f"{api.cause}"
                 "It is left running: `talentloop up` waits again, and `talentloop down` stops it."
             )
         for name in list(filter(ready, waiting)):

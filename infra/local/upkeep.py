@@ -16,14 +16,17 @@ from talentloop.infra.privacy import erasures
 from talentloop.infra.settings import Settings
 from talentloop.infra.stores.api_keys import Keys
 from talentloop.schemas.errors import NotFound, Unavailable
+from talentloop.schemas.scope import DEFAULT_TENANT
 
 T = TypeVar("T")
 
 
-def create_first_key(settings: Settings) -> None:
-    write_private(
-        Home(settings.home).api_key, _with_keys(settings, lambda keys: keys.create("local", "admin"))
-    )
+def ensure_key(settings: Settings, held: str | None) -> None:
+    """Makes the owner an admin key, unless the one held opens this data: it may come from another home."""
+    settings = settings.for_tenant(DEFAULT_TENANT)
+    if not (held and _with_keys(settings, lambda keys: keys.check(held))):
+        made = _with_keys(settings, lambda keys: keys.create("local", "admin"))
+        write_private(Home(settings.home).api_key, made)
 
 
 def wait_for_agents(settings: Settings, deadline: float) -> None:

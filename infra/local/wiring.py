@@ -1,21 +1,25 @@
-"""Which ports a home uses, and the settings that follow from them."""
+"""Which ports and passwords a home uses, and the settings that follow from them."""
 
 import json
 import random
 import secrets
 import socket
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import reduce
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field, SecretStr, ValidationError
+from pydantic_core import to_json
 
-from talentloop.infra.local.home import Home, write_private
+from talentloop.infra.local.home import Home, write_lines, write_private
 from talentloop.infra.process.proxies import without_proxy
-from talentloop.infra.settings import PREFIX, Settings, keys, variable
+from talentloop.infra.settings import PREFIX, Settings, keys, load_settings, variable
+from talentloop.infra.settings.local import signpost
 from talentloop.schemas.errors import InvalidInput
 
 LOOPBACK = "127.0.0.1"
+USER = "talentloop"
 SERVICES = {
     "opensearch": "opensearch.url",
     "kafka": "kafka.servers",
@@ -33,12 +37,19 @@ _PORTS = (*_ROLE_PORTS, "kafka_controller", "opensearch_transport", *SERVICES)
 _RANGE = range(20_000, 32_000)
 
 
+def _password() -> Any:
+    return Field(default_factory=lambda: secrets.token_hex(24), repr=False)
+
+
 class Wiring(BaseModel):
-    """Kept across restarts, so that users' programs keep working."""
+    """Kept across restarts, so that users' programs keep working. No backup holds it."""
 
     format: Literal[1] = 1
     ports: dict[str, int] = {}
-    redis_password: str = Field(default_factory=lambda: secrets.token_hex(24), repr=False)
+    kafka_password: str = _password()
+    opensearch_password: str = _password()
+    mlflow_password: str = _password()
+    redis_password: str = _password()
     namespace: str = Settings().namespace
     services: list[str] = []
     """Those that this home runs. The settings name the others."""
@@ -50,7 +61,7 @@ class Wiring(BaseModel):
         except ValidationError:
             raise InvalidInput(
                 f"{home.wiring} is damaged or from a later release; this one reads format 1. "
-                "Upgrade talentloop, or delete the file to have new ports chosen."
+                "Upgrade talentloop, or delete the file to have new ports and passwords chosen."
             ) from None
 
     def write(self, home: Home) -> None:
@@ -60,13 +71,23 @@ class Wiring(BaseModel):
         if not self.ports:
             return {}
         at = {name: f"{LOOPBACK}:{port}" for name, port in self.ports.items()}
-        address = {
-            "kafka": at["kafka"],
-            "opensearch": f"http://{at['opensearch']}",
-            "mlflow": f"http://{at['mlflow']}",
-            "redis": f"redis://:{self.redis_password}@{at['redis']}",
+        access = {
+            "kafka": {
+                "servers": at["kafka"],
+                "security_protocol": "SASL_PLAINTEXT",
+                "sasl_mechanism": "PLAIN",
+                "username": USER,
+                "password": self.kafka_password,
+            },
+            "opensearch": {
+                "url": f"http://{at['opensearch']}",
+                "username": USER,
+                "password": self.opensearch_password,
+            },
+            "mlflow": {"url": f"http://{at['mlflow']}", "username": USER, "password": self.mlflow_password},
+            "redis": {"url": f"redis://:{self.redis_password}@{at['redis']}"},
         }
-        own = {SERVICES[name]: address[name] for name in self.services}
+        own = {f"{name}.{key}": value for name in self.services for key, value in access[name].items()}
         return own | {key: self.ports[name] for name, key in _ROLE_PORTS.items() if name in self.ports}
 
 
@@ -97,7 +118,27 @@ def wire(settings: Settings) -> dict[str, str]:
     # Unpublished: a second worker that the user runs on this home must not take the first one's port.
     metrics = {variable(key): str(published.pop(key)) for key in _METRICS.values()}
     write_private(home.addresses, json.dumps(published, indent=2))
+    _guide_kafka_clients(load_settings({"home": home.path}, chosen))
     return metrics | chosen | {variable("api.port"): str(wiring.ports["api"])}
+
+
+def plain_login(**options: str | None) -> str:
+    """A JAAS entry for SASL's PLAIN, as the value of a Java property."""
+    pairs = " ".join(f"{name}={json.dumps(value)}" for name, value in options.items())
+    return f"org.apache.kafka.common.security.plain.PlainLoginModule required {pairs};".replace("\\", "\\\\")
+
+
+def _guide_kafka_clients(settings: Settings) -> None:
+    kafka, home = settings.kafka, Home(settings.home)
+    properties = {"security.protocol": str(kafka.security_protocol)}
+    if kafka.password and kafka.sasl_mechanism == "PLAIN":
+        login = plain_login(username=kafka.username, password=kafka.password.get_secret_value())
+        properties |= {"sasl.mechanism": "PLAIN", "sasl.jaas.config": login}
+    write_lines(home.kafka_properties, properties, "=")
+    if "kafka" in Wiring.read(home).services and (sign := signpost(settings.cache, str(kafka.servers))):
+        with suppress(OSError):  # A cache that is shared read-only: clients then need the home.
+            sign.parent.mkdir(mode=0o700, exist_ok=True)
+            write_private(sign, str(home.path))
 
 
 def metrics_urls(settings: Settings) -> dict[str, str]:
@@ -108,9 +149,15 @@ def metrics_urls(settings: Settings) -> dict[str, str]:
 
 def choices(settings: Settings) -> dict[str, str]:
     """The variables for what the user set, without what only repeats the home's own addresses."""
-    own = {variable(key): str(value) for key, value in Wiring.read(Home(settings.home)).addresses().items()}
-    given = variables(settings).items()
-    return {name: value for name, value in given if own.get(name) != value and name != variable("api.url")}
+    own, given = Wiring.read(Home(settings.home)).addresses(), variables(settings)
+    # Our user name and protocol may also be those of the user's own service.
+    theirs = {name for name, key in SERVICES.items() if given.get(variable(key)) not in (None, own.get(key))}
+    repeats = {variable(key): str(value) for key, value in own.items() if key.split(".")[0] not in theirs}
+    return {
+        name: value
+        for name, value in given.items()
+        if repeats.get(name) != value and name != variable("api.url")
+    }
 
 
 def variables(settings: Settings) -> dict[str, str]:
@@ -121,8 +168,14 @@ def variables(settings: Settings) -> dict[str, str]:
         section = reduce(getattr, tables, settings)
         value = getattr(section, name)
         if value is not None and (name in section.model_fields_set or key in ("home", "cache")):
-            found[variable(key)] = value.get_secret_value() if isinstance(value, SecretStr) else str(value)
+            found[variable(key)] = _as_text(value)
     return found
+
+
+def _as_text(value: object) -> str:
+    if isinstance(value, SecretStr):
+        return value.get_secret_value()
+    return to_json(value).decode() if isinstance(value, dict | list | tuple) else str(value)
 
 
 def environment(inherited: Mapping[str, str], chosen: Mapping[str, str]) -> dict[str, str]:

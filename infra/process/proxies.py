@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 def bypass_for_loopback(url: str | None) -> None:
     """Call before making a client for the URL. Every HTTP library reads these variables."""
     host = urlsplit(url or "").hostname or ""
-    if _is_loopback(host):
+    if is_loopback(host):
         os.environ.update(without_proxy(os.environ, host))
 
 
@@ -21,7 +21,7 @@ def without_proxy(environ: Mapping[str, str], host: str) -> dict[str, str]:
     return {"no_proxy": direct, "NO_PROXY": direct}
 
 
-def _is_loopback(host: str) -> bool:
+def is_loopback(host: str) -> bool:
     try:
         address = ip_address(host)
     except ValueError:

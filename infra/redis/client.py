@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any, Self
 
-from redis.asyncio import Redis
+from redis.asyncio import Redis, RedisCluster
 from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
-from redis.exceptions import ConnectionError, RedisError
+from redis.exceptions import ConnectionError, MovedError, RedisClusterException, RedisError
 
 from talentloop.infra.settings import Settings, required
 from talentloop.schemas.errors import Unavailable
@@ -16,9 +17,30 @@ class RedisAway(Unavailable):
     pass
 
 
+class _Cluster(RedisCluster):
+    """As a lone server's client does, it connects on first use and fails with a `RedisError`."""
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.aclose()
+
+    async def initialize(self, *arguments: Any, **options: Any) -> Self:
+        try:
+            await super().initialize(*arguments, **options)
+        except RedisClusterException as error:
+            raise ConnectionError("No node of the cluster answers.") from error
+        return self
+
+
 def connect(settings: Settings, timeout: float = 0.5) -> Redis:
-    """Gives up quickly, since a search can do without. A private CA goes in the URL: `?ssl_ca_certs=FILE`."""
-    client: Redis = Redis.from_url(
+    """Gives up quickly, since a search can do without. A private CA goes in the URL: `?ssl_ca_certs=FILE`.
+
+    For a cluster's sake, the keys of one command or script must share a hash tag.
+    """
+    kind: Any = _Cluster if settings.redis.cluster else Redis
+    client: Redis = kind.from_url(
         required(settings.redis.url, "redis.url").get_secret_value(),
         socket_timeout=timeout,
         socket_connect_timeout=timeout,
@@ -34,7 +56,9 @@ def reaching() -> Iterator[None]:
     """Turns Redis's failures into `Unavailable`."""
     try:
         yield
-    except (RedisError, OSError) as error:
+    except MovedError as error:
+        raise RedisAway("This Redis is a cluster of several shards. Set `redis.cluster` to true.") from error
+    except (RedisError, RedisClusterException, OSError) as error:
         raise RedisAway(
             f"Redis failed with {type(error).__name__}. Check that it is up, and `redis.url`."
         ) from error

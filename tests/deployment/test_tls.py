@@ -18,7 +18,7 @@ from talentloop.infra.kafka.publisher import Publisher
 from talentloop.infra.local import processes
 from talentloop.infra.local.downloads import install
 from talentloop.infra.local.home import Home
-from talentloop.infra.local.services import kafka_program
+from talentloop.infra.local.services.kafka import kafka_program
 from talentloop.infra.mlflow.registry import Registry
 from talentloop.infra.opensearch import client as opensearch
 from talentloop.infra.redis import client as redis

@@ -72,13 +72,17 @@ def status(context: typer.Context, as_json: Json = False) -> None:
 @app.command()
 def run(context: typer.Context, role: Literal["api", "streams", "search", "retrain"]) -> None:
     """Run one role against the services that the settings name: the production form."""
+    import asyncio
+
     from talentloop.infra.process import logs
+    from talentloop.infra.process.preflight import check_versions
     from talentloop.infra.settings import required
 
     settings = settings_of(context)
     required(settings.kafka.servers, "kafka.servers")
     required(settings.opensearch.url, "opensearch.url")
     logs.configure()
+    asyncio.run(check_versions(settings))
     import_module(f"talentloop.{_ROLES[role]}").run(settings)
 
 

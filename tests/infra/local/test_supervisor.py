@@ -16,14 +16,9 @@ from talentloop.schemas.errors import Unavailable
 
 
 @pytest.fixture
-def flags(services, temporary_home):
+def flags(access, temporary_home):
     with temporary_home() as empty:
-        yield {
-            "home": empty.home,
-            "kafka.servers": services.kafka.servers,
-            "opensearch.url": services.opensearch.url,
-            "mlflow.url": services.mlflow.url,
-        }
+        yield {"home": empty.home} | {key: value for key, value in access.items() if key != "redis.url"}
 
 
 @pytest.fixture
