@@ -2,29 +2,43 @@
 
 import asyncio
 from collections.abc import Awaitable
-from typing import TypeVar
+from pathlib import Path
+from typing import Any, TypeVar
 
 import httpx
 from pydantic import BaseModel
 
 from talentloop.infra import local
 from talentloop.infra.kafka import admin as kafka
-from talentloop.infra.local.wiring import metrics_urls
+from talentloop.infra.kafka.connection import plain_options
+from talentloop.infra.local.home import Home
+from talentloop.infra.local.wiring import Wiring, metrics_urls
 from talentloop.infra.mlflow.registry import Registry
 from talentloop.infra.opensearch import client as opensearch
+from talentloop.infra.process.heartbeats import Pulse, pulses
+from talentloop.infra.process.proxies import bypass_for_loopback
+from talentloop.infra.redis import client as redis
 from talentloop.infra.settings import Settings, required
-from talentloop.infra.stores.profiles import Profiles
+from talentloop.infra.stores import Stores
 from talentloop.schemas.errors import TalentloopError, Unavailable
+from talentloop.schemas.scope import DEFAULT_TENANT
 
 T = TypeVar("T")
 
 
 class Status(BaseModel):
-    """A figure is None when its service does not answer, and `problems` says why."""
+    """A figure is None when its service does not answer, and `problems` says why.
+
+    `api_key`, `kafka_options` and the credentials in the URLs are given only for a local deployment's own.
+    """
 
     api: str | None
     api_key: str | None
     kafka: str
+    kafka_options: dict[str, Any]
+    """What kafka-python needs beside `bootstrap_servers`."""
+    kafka_properties: Path | None
+    """The same as a file, for Kafka's own tools."""
     opensearch: str | None
     mlflow: str | None
     model_name: str
@@ -39,6 +53,9 @@ class Status(BaseModel):
     challenger: str | None
     refused: str | None
     """Why the champion is not the one that serves."""
+    roles: dict[str, Pulse] | None
+    notices: list[str]
+    """Settings that are not in effect, and how to apply them."""
     problems: list[str]
 
 
@@ -61,33 +78,58 @@ async def read_status(settings: Settings) -> Status:
 
     # Lag first: whoever waits for it to reach 0 then gets a count that includes those events.
     lag = await attempt(asyncio.to_thread(kafka.lag, settings))
-    candidates, aliases, model = await asyncio.gather(
-        attempt(_candidates(settings)), attempt(_aliases(settings)), attempt(_serving(settings))
+    candidates, aliases, serving, roles, notices = await asyncio.gather(
+        attempt(_candidates(settings)),
+        attempt(_aliases(settings)),
+        attempt(_serving(settings)),
+        attempt(_roles(settings)),
+        attempt(asyncio.to_thread(lambda: [] if lag is None else kafka.shortcomings(settings))),
     )
-    aliases = aliases or {}
+    problems += [pulse.problem for pulse in (roles or {}).values() if pulse.problem]
+    aliases, serving = aliases or {}, serving or {}
+    home = Home(settings.home)
+    own = Wiring.read(home).services if pids else []
+    operator = settings.tenant == DEFAULT_TENANT
+    if not operator:  # The API's probe speaks of the deployment's model.
+        serving = {"model": None if aliases.get("refused") else aliases.get("champion")}
     return Status(
         api=public_url(settings.api.url),
-        api_key=local.api_key(settings),
+        api_key=local.api_key(settings) if operator else None,
         kafka=servers,
-        opensearch=public_url(settings.opensearch.url),
-        mlflow=public_url(settings.mlflow.url),
+        kafka_options=plain_options(settings.kafka) if "kafka" in own else _without_password(settings),
+        kafka_properties=home.kafka_properties if home.kafka_properties.exists() and pids else None,
+        opensearch=settings.opensearch.url_with_credentials
+        if "opensearch" in own
+        else settings.opensearch.url,
+        mlflow=settings.mlflow.url_with_credentials if "mlflow" in own else settings.mlflow.url,
         model_name=settings.model_name,
         topics=settings.topics._asdict(),
         pids=pids,
         metrics=metrics_urls(settings) if pids else {},
         candidates=candidates,
         lag=None if lag is None else sum(lag.values()),
-        model=model,
+        model=serving.get("model"),
         champion=aliases.get("champion"),
         challenger=aliases.get("challenger"),
-        refused=aliases.get("refused"),
-        problems=problems,
+        refused=aliases.get("refused") or serving.get("refused"),
+        roles=roles,
+        notices=notices or [],
+        problems=list(dict.fromkeys(problems)),
     )
+
+
+def _without_password(settings: Settings) -> dict[str, Any]:
+    return {name: value for name, value in plain_options(settings.kafka).items() if "password" not in name}
+
+
+async def _roles(settings: Settings) -> dict[str, Pulse]:
+    async with redis.connect(settings, timeout=5) as client:
+        return await pulses(client, settings, local.started_roles(settings) or ["streams"])
 
 
 async def _candidates(settings: Settings) -> int:
     async with opensearch.connect(settings) as client:
-        profiles = Profiles(client, settings)
+        profiles = Stores(client, settings).profiles
         if not await client.indices.exists(index=profiles.index):
             return 0
         await profiles.refresh()
@@ -99,16 +141,19 @@ async def _aliases(settings: Settings) -> dict[str, str | None]:
         return await registry.status()
 
 
-async def _serving(settings: Settings) -> str | None:
+async def _serving(settings: Settings) -> dict[str, str | None]:
     if not settings.api.url:
-        return None
+        return {}
+    bypass_for_loopback(settings.api.url)
     try:
-        async with httpx.AsyncClient(timeout=5, trust_env=not local.pids(settings)) as http:
-            return str((await http.get(f"{settings.api.url}/readyz")).raise_for_status().json()["model"])
-    except httpx.HTTPError as error:
-        raise Unavailable(
-            f"The API at {public_url(settings.api.url)} is not ready ({type(error).__name__})."
-        ) from None
+        async with httpx.AsyncClient(timeout=5) as http:
+            answer = await http.get(f"{settings.api.url}/readyz")
+        if answer.is_success:
+            return dict(answer.json())
+        cause = answer.json()["error"]["message"]
+    except (httpx.HTTPError, ValueError, KeyError) as error:
+        cause = f"It does not answer as talentloop does ({type(error).__name__})."
+    raise Unavailable(f"The API at {public_url(settings.api.url)} is not ready. {cause}")
 
 
 def public_url(url: str | None) -> str | None:

@@ -88,11 +88,8 @@ def ensure_topics(settings: Settings) -> None:
                         "Create it yourself, or check `kafka.replicas` and this user's rights."
                     )
             client.wait_for_topics(absent)
-        if short := [
-            name
-            for name, count in _other_partitions(client, settings).items()
-            if count < settings.kafka.partitions
-        ]:
+        counts = _other_partitions(client, settings)
+        if short := [name for name, count in counts.items() if count < settings.kafka.partitions]:
             # Without the right to, `shortcomings` says so.
             client.create_partitions(dict.fromkeys(short, settings.kafka.partitions), raise_errors=False)
 

@@ -1,6 +1,27 @@
 """A local deployment: the four services and our four roles, supervised, with no container."""
 
-from talentloop.infra.local.lifecycle import ROLES, api_key, attend, down, pids, supervisor, up, was_killed
+from talentloop.infra.local.lifecycle import (
+    ROLES,
+    api_key,
+    attend,
+    down,
+    pids,
+    started_roles,
+    supervisor,
+    up,
+    was_killed,
+)
 from talentloop.infra.local.wiring import variables
 
-__all__ = ["ROLES", "api_key", "attend", "down", "pids", "supervisor", "up", "variables", "was_killed"]
+__all__ = [
+    "ROLES",
+    "api_key",
+    "attend",
+    "down",
+    "pids",
+    "started_roles",
+    "supervisor",
+    "up",
+    "variables",
+    "was_killed",
+]

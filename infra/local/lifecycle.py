@@ -116,6 +116,12 @@ def supervisor(settings: Settings) -> int | None:
     return pids(settings).get(SUPERVISOR)
 
 
+def started_roles(settings: Settings) -> list[str]:
+    """Those that a running deployment was started with."""
+    home = Home(settings.home)
+    return _as_started(home)[1] if home.addresses.exists() and (home.run / "started.json").exists() else []
+
+
 def was_killed(settings: Settings) -> bool:
     return Home(settings.home).addresses.exists() and not supervisor(settings)
 

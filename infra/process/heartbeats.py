@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager, suppress
 
+from pydantic import BaseModel, Field
 from redis.asyncio import Redis
 
 from talentloop.infra.process import metrics
@@ -19,6 +20,11 @@ REMEMBERED_SECONDS = 7 * 86_400
 """After this, a role that was retired is no longer missed."""
 
 
+class Pulse(BaseModel):
+    silent_seconds: float | None = Field(description="Since the role's last heartbeat; null if it sent none.")
+    problem: str | None = Field(description="Null while any of the role's processes is at work.")
+
+
 @asynccontextmanager
 async def heartbeat(settings: Settings, role: str) -> AsyncIterator[None]:
     """Beats from the caller's event loop for the length of the block, so a stuck loop falls silent too."""
@@ -27,10 +33,9 @@ async def heartbeat(settings: Settings, role: str) -> AsyncIterator[None]:
         async def beat() -> None:
             with redis.reaching():
                 await client.set(_key(settings, role), 1, ex=REMEMBERED_SECONDS)
-            for name, seconds in (await silences(client, settings)).items():
-                metrics.ROLE_SILENT_SECONDS.labels(name).set(
-                    REMEMBERED_SECONDS if seconds is None else seconds
-                )
+            for name, pulse in (await pulses(client, settings)).items():
+                silence = REMEMBERED_SECONDS if pulse.silent_seconds is None else pulse.silent_seconds
+                metrics.ROLE_SILENT_SECONDS.labels(name).set(silence)
 
         beating = asyncio.create_task(every(BEAT_SECONDS, beat))
         try:
@@ -41,10 +46,10 @@ async def heartbeat(settings: Settings, role: str) -> AsyncIterator[None]:
                 await beating
 
 
-async def silences(
+async def pulses(
     client: Redis, settings: Settings, expected: Collection[str] = ("streams",)
-) -> dict[str, float | None]:
-    """Seconds since each role last beat, or None for an expected one that never has."""
+) -> dict[str, Pulse]:
+    """Of the roles that are expected, and of any other that has run."""
     with redis.reaching():
         reads = client.pipeline(transaction=False)
         for role in ROLES:
@@ -52,20 +57,20 @@ async def silences(
             reads.pttl(_key(settings, role))
         left = dict(zip(ROLES, await reads.execute(), strict=True))
     return {
-        role: REMEMBERED_SECONDS - ms / 1000 if ms >= 0 else None
+        role: _pulse(role, round(REMEMBERED_SECONDS - ms / 1000, 3) if ms >= 0 else None)
         for role, ms in left.items()
         if ms >= 0 or role in expected
     }
 
 
-def complaint(role: str, silence: float | None) -> str | None:
-    """What is wrong with a role, if anything is."""
+def _pulse(role: str, silence: float | None) -> Pulse:
     if silence is not None and silence < SILENT_SECONDS:
-        return None
-    since = "no heartbeat" if silence is None else f"no heartbeat for {silence:,.0f} s"
-    return (
-        f"The `{role}` role has sent {since}, so it is paused or gone. Resume or start it, and see its log."
+        return Pulse(silent_seconds=silence, problem=None)
+    since = "" if silence is None else f" for {silence:,.0f} s"
+    problem = (
+        f"The `{role}` role has sent no heartbeat{since}, so it is paused or gone. Start it, or see its log."
     )
+    return Pulse(silent_seconds=silence, problem=problem)
 
 
 def _key(settings: Settings, role: str) -> str:

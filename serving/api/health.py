@@ -15,13 +15,13 @@ from pydantic import BaseModel, Field
 from talentloop.infra.kafka import admin as kafka
 from talentloop.infra.mlflow.registry import Registry
 from talentloop.infra.process import metrics
-from talentloop.infra.redis import client as redis
+from talentloop.infra.process.heartbeats import Pulse, heartbeat, pulses
 from talentloop.infra.settings import Settings, required
 from talentloop.schemas.errors import TalentloopError
+from talentloop.schemas.scope import DEFAULT_TENANT
 from talentloop.serving.api.access import Admin
-from talentloop.serving.api.context import TheEngine
+from talentloop.serving.api.context import TheClients, TheEngine, TheStores
 from talentloop.serving.api.summaries import Spread, spreads, totals
-from talentloop.serving.search.engine import Engine
 
 T = TypeVar("T")
 router = APIRouter(tags=["health"])
@@ -34,9 +34,13 @@ class Backlog(BaseModel):
 
 
 class Health(BaseModel):
-    """A figure is null when its service does not answer."""
+    """A figure is null when its service does not answer.
+
+    Lag, freshness and the figures of searches are the whole deployment's, so only the tenant `default` gets them.
+    """
 
     services: dict[str, str | None] = Field(description="Null for a service that answers, else why not.")
+    roles: dict[str, Pulse] | None = Field(description="By their heartbeats, which Redis holds.")
     model: str
     model_problem: str | None = Field(description="Why the champion is not the version that serves.")
     candidates: int | None
@@ -48,21 +52,32 @@ class Health(BaseModel):
     searches: dict[str, int] = Field(description="By `ok` or the code of their error, in this process.")
     degraded: dict[str, int] = Field(description="Searches answered without a part, in this process.")
 
+    def for_a_tenant(self) -> Self:
+        """Without what others' traffic shows in, and without the services' addresses."""
+        services = {
+            name: why and "It does not answer. Tell the operator." for name, why in self.services.items()
+        }
+        shared = {"lag": None, "freshness": None, "latency": {}, "searches": {}, "degraded": {}}
+        return self.model_copy(update={"services": services, **shared})
+
 
 class Monitor:
-    """An async context manager. It keeps its clients, since making one would hold up the searches."""
+    """An async context manager. It sends the API's heartbeat, and keeps its clients: making one would hold up searches."""
 
     def __init__(self, settings: Settings, registry: Registry | None) -> None:
         self._settings = settings
         self._registry = registry
         self._http = httpx.AsyncClient(timeout=PATIENCE_SECONDS, trust_env=False)
+        self._heartbeat = heartbeat(settings, "api")
         self._thread = ThreadPoolExecutor(1)
         self._reading: Future[dict[str, Backlog]] | None = None
 
     async def __aenter__(self) -> Self:
+        await self._heartbeat.__aenter__()
         return self
 
     async def __aexit__(self, *_: object) -> None:
+        await self._heartbeat.__aexit__(None, None, None)
         self._thread.shutdown(wait=False)
         await self._http.aclose()
 
@@ -101,8 +116,10 @@ class Monitor:
 
 
 @router.get("/v1/health")
-async def health(_: Admin, engine: TheEngine, request: Request) -> Health:
-    """Each service's state, lag, freshness, and latency by stage."""
+async def health(
+    _: Admin, engine: TheEngine, clients: TheClients, stores: TheStores, request: Request
+) -> Health:
+    """Each service's and role's state, lag, freshness, and latency by stage."""
     monitor: Monitor = request.state.monitor
     services: dict[str, str | None] = dict.fromkeys(("kafka", "opensearch", "redis", "mlflow"))
 
@@ -117,15 +134,16 @@ async def health(_: Admin, engine: TheEngine, request: Request) -> Health:
             services[service] = f"The profiles cannot be read ({type(error).__name__}). Restart `streams`."
         return None
 
-    lag, candidates, freshness, _redis, _mlflow = await asyncio.gather(
+    lag, candidates, freshness, roles, _mlflow = await asyncio.gather(
         attempt("kafka", monitor.lag()),
-        attempt("opensearch", engine.stores.profiles.count()),
+        attempt("opensearch", stores.profiles.count()),
         monitor.freshness(),
-        attempt("redis", _ping(engine)),
+        attempt("redis", pulses(clients.redis, clients.settings)),
         attempt("mlflow", monitor.reach_mlflow()),
     )
-    return Health(
+    found = Health(
         services=services,
+        roles=roles,
         model=engine.champion.model.version,
         model_problem=engine.champion.problem,
         candidates=candidates,
@@ -135,8 +153,4 @@ async def health(_: Admin, engine: TheEngine, request: Request) -> Health:
         searches=totals(metrics.SEARCHES.collect(), "outcome"),
         degraded=totals(metrics.DEGRADED.collect(), "part"),
     )
-
-
-async def _ping(engine: Engine) -> None:
-    with redis.reaching():
-        await engine.redis.ping()
+    return found if stores.scope.tenant == DEFAULT_TENANT else found.for_a_tenant()

@@ -17,10 +17,13 @@ async def alive() -> dict[str, str]:
 
 @router.get("/readyz")
 async def ready(engine: TheEngine) -> dict[str, str]:
-    """Searches are answered, by this model version."""
+    """Searches are answered, by this model version. `refused` says why that is not the champion."""
     if not await engine.ready():
         raise Unavailable("The search index is not built yet. Check that the `streams` role runs.")
-    return {"status": "ok", "model": engine.champion.model.version}
+    champion = engine.champion
+    return {"status": "ok", "model": champion.model.version} | (
+        {"refused": champion.problem} if champion.problem else {}
+    )
 
 
 @router.get("/metrics", response_class=Response)

@@ -44,7 +44,7 @@ def up(
     if supervisor == already:
         say("It was already up. Changed settings apply after `talentloop down`.")
     say(f"Console and API: {settings.api.url}\nMLflow: {settings.mlflow.url}")
-    say("`talentloop status --json` gives the API key and every address.")
+    say("`talentloop status --json` gives the API key, and every address with its password.")
     if detach or supervisor == already:
         return
     try:
@@ -65,8 +65,9 @@ def down(context: typer.Context) -> None:
 
 @app.command()
 def status(context: typer.Context, as_json: Json = False) -> None:
-    """Show addresses, processes, the pool's size, lag and the serving model."""
-    _print_status(settings_of(context), as_json)
+    """Show addresses, processes, the pool's size, lag and the serving model. Exits with 1 on any problem."""
+    if _print_status(settings_of(context), as_json):
+        raise typer.Exit(1)
 
 
 @app.command()
@@ -114,7 +115,8 @@ def restore(
         say("`talentloop up` starts it.")
 
 
-def _print_status(settings: "Settings", as_json: bool) -> None:
+def _print_status(settings: "Settings", as_json: bool) -> list[str]:
+    """Returns the problems. Only JSON shows a secret."""
     import asyncio
 
     from talentloop.infra.status import read_status
@@ -122,11 +124,19 @@ def _print_status(settings: "Settings", as_json: bool) -> None:
     found = asyncio.run(read_status(settings))
     if as_json:
         print_json(found)
-        return
-    processes = ", ".join(f"{name} {pid}" for name, pid in found.pids.items())
-    rows = found.model_dump(exclude={"api_key", "topics", "metrics", "problems"}) | {
-        "pids": processes or None
+        return found.problems
+    rows = {
+        "api": found.api,
+        "kafka": found.kafka,
+        "opensearch": settings.opensearch.url,
+        "mlflow": settings.mlflow.url,
+        "model name": found.model_name,
+        "pids": ", ".join(f"{name} {pid}" for name, pid in found.pids.items()),
+        "at work": ", ".join(role for role, pulse in (found.roles or {}).items() if not pulse.problem),
+        **found.model_dump(include={"candidates", "lag", "model", "champion", "challenger", "refused"}),
     }
-    shown = [(name.replace("_", " "), value) for name, value in rows.items() if value is not None]
-    for name, value in (*shown, *(("problem", problem) for problem in found.problems)):
+    lines = [(name, value) for name, value in rows.items() if value not in (None, "")]
+    lines += [("notice", notice) for notice in found.notices]
+    for name, value in (*lines, *(("problem", problem) for problem in found.problems)):
         print(f"{name:<12}{value}")
+    return found.problems
