@@ -124,7 +124,7 @@ def _without_password(settings: Settings) -> dict[str, Any]:
 
 async def _roles(settings: Settings) -> dict[str, Pulse]:
     async with redis.connect(settings, timeout=5) as client:
-        return await pulses(client, settings, local.started_roles(settings) or ["streams"])
+        return await pulses(client, settings, [])
 
 
 async def _candidates(settings: Settings) -> int:

@@ -70,7 +70,7 @@ def reader(settings: Settings, **options: Any) -> Iterator[KafkaConsumer]:
 
 
 def ensure_topics(settings: Settings) -> None:
-    """Create the topics that are absent, and the partitions that were asked for. Several processes may call it at once."""
+    """Create absent topics, and partitions that were asked for. Several processes may call it at once."""
     # By the broker's clock, so that no producer's timestamp can keep a record past its retention.
     configs = _retention(settings) | {"message.timestamp.type": "LogAppendTime"}
     options = {

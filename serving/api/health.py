@@ -62,7 +62,7 @@ class Health(BaseModel):
 
 
 class Monitor:
-    """An async context manager. It sends the API's heartbeat, and keeps its clients: making one would hold up searches."""
+    """An async context manager. It sends the API's heartbeat, and keeps its clients, which are slow to make."""
 
     def __init__(self, settings: Settings, registry: Registry | None) -> None:
         self._settings = settings
