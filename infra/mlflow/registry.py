@@ -17,7 +17,7 @@ from talentloop.schemas.scope import DEFAULT_TENANT
 __all__ = ["ENCODER_TAG", "OVERRIDE", "REFUSED", "Move", "Registry", "State", "Version"]
 
 _REASON_CHARACTERS = 1000
-_PAGE = 20
+_PAGE = 5
 
 
 class Registry:
@@ -97,25 +97,24 @@ class Registry:
                 return number
         return None
 
-    async def changed_tenants(self, since: int = 0) -> dict[str, int]:
-        """The tenants besides `default` whose versions or champion changed at or after a time on MLflow's clock."""
-        changed: dict[str, int] = {}
+    async def tenants(self, since: int = 0) -> AsyncIterator[tuple[str, int, State]]:
+        """Each tenant besides `default` that has versions, and when they last changed by MLflow's clock."""
         token = ""
         while True:
             found = await self.mlflow.get(
                 "registered-models/search",
                 filter=f"name LIKE '{self._prefix}%'",
                 order_by="last_updated_timestamp DESC",
-                max_results=_PAGE if since else 1000,
+                max_results=_PAGE if since else 200,
                 page_token=token,
             )
             for model in found.get("registered_models", []):
                 if (at := int(model["last_updated_timestamp"])) < since:
-                    return changed
+                    return
                 if model["name"].startswith(self._prefix):  # to LIKE, an underscore is any character
-                    changed[model["name"].removeprefix(self._prefix)] = at
+                    yield model["name"].removeprefix(self._prefix), at, State.of(model)
             if not (token := found.get("next_page_token", "")):
-                return changed
+                return
 
     async def version(self, version: str) -> Version:
         if version.isascii() and version.isdigit() and len(version) < 10:
@@ -283,7 +282,7 @@ class Registry:
         await self._announce()
 
     async def _announce(self) -> None:
-        """Moving an alias leaves the model's time as it was, and `changed_tenants` goes by that time."""
+        """Moving an alias leaves the model's time as it was, and `tenants` goes by that time."""
         await self.mlflow.patch(
             "registered-models/update", name=self.name, description="A talentloop ranker."
         )

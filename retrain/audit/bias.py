@@ -121,7 +121,7 @@ async def bias_report(
         searches=len(times),
         first_search=times[0],
         last_search=times[-1],
-        models=sorted(models, key=int),
+        models=sorted(models, key=lambda version: (not version.isdigit(), len(version), version)),
         estimated=any(row.weight > 1 for row in rows),
         **{name: table(rows, pools, people, name, exclude_small) for name in DIMENSIONS},
     )
@@ -148,7 +148,9 @@ def table(
         found = rates.rates(counts, considered)
         return [
             Measure(count=round(count, 1), rate=_number(rate), impact_ratio=_number(ratio))
-            for count, rate, ratio in zip(counts, found, rates.impact_ratios(found, compared), strict=True)
+            for count, rate, ratio in zip(
+                counts, found, rates.impact_ratios(found, compared, names), strict=True
+            )
         ]
 
     selection, scoring, advancement = map(

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from talentloop.infra.ats.importers import limits
 from talentloop.infra.ats.importers.csv_files import SEPARATORS
-from talentloop.retrain.audit.rates import Demographics
+from talentloop.retrain.audit.rates import OTHER_SEX, Demographics
 from talentloop.schemas.errors import InvalidInput
 
 HISPANIC, SEVERAL = "Hispanic or Latino", "Two or more races"
@@ -24,7 +24,7 @@ _UNSAID = r"|n ?a|none|null|unknown|undisclosed|unspecified|decline.*|prefer not
 _SEXES = {
     "Female": r"f|w|female|woman",
     "Male": r"m|male|man",
-    "Nonbinary or other": r"x|d|non ?binary|other|divers",
+    OTHER_SEX: r"x|d|non ?binary|other|divers",
 }
 # The categories of the EEO-1 report, which the law refers to.
 _RACES = {

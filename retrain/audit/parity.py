@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from talentloop.retrain.audit import rates
 from talentloop.retrain.audit.rates import DIMENSIONS, SMALL_SHARE, Demographics, Floats, Grouping
 from talentloop.retrain.data.dataset import Dataset
+from talentloop.serving.models.resampling import resampled_sums
 
 MATERIAL_FALL = 0.05
 """Of an impact ratio."""
@@ -32,9 +33,6 @@ class Fall(NamedTuple):
 def falls(data: Dataset, old: Floats, new: Floats, people: Mapping[str, Demographics]) -> list[Fall]:
     """The impact ratios that fall by a material amount and by more than the choice of jobs explains, worst first."""
     _, job = np.unique(data.searches.job[data.rows.search], return_inverse=True)
-    jobs = int(job.max()) + 1
-    # The first row is the data as they are.
-    draws = np.vstack([np.ones(jobs), np.random.default_rng(0).poisson(1, (RESAMPLES, jobs))])
     outcomes = {
         f"reaching the top {SELECTED}": [data.ranks(scores) < SELECTED for scores in (old, new)],
         "scoring above the median": [
@@ -44,11 +42,13 @@ def falls(data: Dataset, old: Floats, new: Floats, people: Mapping[str, Demograp
     found = []
     for dimension in DIMENSIONS:
         groups = rates.grouping(data.rows.candidate, people, dimension, rates.categories(people, dimension))
-        considered = draws @ _by_job(groups, job, np.ones(len(job), bool))
+        considered = _drawn(groups, job, np.ones(len(job), bool))
         compared = (rates.shares(considered[0]) >= SMALL_SHARE) & (considered[0] >= LEAST_ROWS)
         for measure, chosen in outcomes.items():
             before, after = (
-                rates.impact_ratios(rates.rates(draws @ _by_job(groups, job, each), considered), compared)
+                rates.impact_ratios(
+                    rates.rates(_drawn(groups, job, each), considered), compared, groups.names
+                )
                 for each in chosen
             )
             # A resample that lacks the category has no say.
@@ -60,7 +60,9 @@ def falls(data: Dataset, old: Floats, new: Floats, people: Mapping[str, Demograp
     return sorted(found, key=lambda fall: fall.new - fall.old)
 
 
-def _by_job(groups: Grouping, job: NDArray[np.intp], chosen: NDArray[np.bool_]) -> Floats:
+def _drawn(groups: Grouping, job: NDArray[np.intp], chosen: NDArray[np.bool_]) -> Floats:
+    """Counts by category: first of the data as they are, then of each resample of the jobs."""
     width = len(groups.names)
     counts = np.bincount(job * width + groups.codes, chosen, (int(job.max()) + 1) * width)
-    return counts.reshape(-1, width).astype(np.float64)
+    by_job = counts.reshape(-1, width).astype(np.float64)
+    return np.vstack([by_job.sum(axis=0), resampled_sums(by_job, RESAMPLES)])

@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 Floats = NDArray[np.floating[Any]]
 DIMENSIONS = ("sex", "race_ethnicity", "intersection")
 UNKNOWN = "Unknown"
+OTHER_SEX = "Nonbinary or other"
+"""The only category that we read and the EEO-1 report lacks."""
 SMALL_SHARE = 0.02
 """The rules let an auditor leave a category under this share out of the impact ratios."""
 
@@ -62,10 +64,16 @@ def rates(chosen: Floats, considered: Floats) -> Floats:
         return np.asarray(chosen / considered)
 
 
-def impact_ratios(found: Floats, compared: NDArray[np.bool_]) -> Floats:
-    """Each rate over the highest among the `compared` categories, along the last axis. NaN for the others."""
+def impact_ratios(found: Floats, compared: NDArray[np.bool_], names: list[str]) -> Floats:
+    """Each `compared` category's rate over the highest, along the last axis. NaN for the others.
+
+    A category outside the EEO-1 report gets a ratio, which may pass 1, and is never the reference.
+    """
     kept = np.where(compared, found, np.nan)
-    return rates(kept, np.nan_to_num(kept).max(axis=-1, keepdims=True))
+    reference = np.nan_to_num(kept)[..., [OTHER_SEX not in name for name in names]].max(
+        axis=-1, keepdims=True
+    )
+    return rates(kept, np.where(reference > 0, reference, np.nan))
 
 
 def above_median(scores: Floats, weights: Floats) -> NDArray[np.bool_]:

@@ -6,7 +6,8 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 
-GLOSSARY = Path(__file__).parent / "glossary"
+from talentloop.retrain.encoder.families import read_glossary
+
 LANGUAGES = ("en", "de", "es", "zh")
 
 Names = dict[str, list[str]]
@@ -31,20 +32,21 @@ def occupations(taxonomies: Path) -> list[Occupation]:
     return _esco(taxonomies / "esco") + _onet(taxonomies / "onet") + glossary()
 
 
-def glossary(folder: Path = GLOSSARY) -> list[Occupation]:
-    """Families are "# name | description | skills", followed by rows of "en | de | es | zh"."""
-    families: list[Occupation] = []
-    for path in sorted(folder.glob("*.txt")):
-        for line in filter(str.strip, path.read_text(encoding="utf-8").splitlines()):
-            cells = [cell.strip() for cell in line.removeprefix("#").split("|")]
-            if line.startswith("#"):
-                name, description, skills = cells
-                about = {"en": f"{name}: {description}"}
-                families.append(Occupation("glossary", path.stem, about, [], skills.split(", ")))
-            else:
-                variants = (_squeezed(cell).lower().split(" / ") for cell in cells)
-                families[-1].rows.append(dict(zip(LANGUAGES, variants, strict=True)))
-    return families
+def glossary() -> list[Occupation]:
+    def names(role: list[list[str]]) -> Names:
+        titles = ([_squeezed(title).lower() for title in cell] for cell in role)
+        return dict(zip(LANGUAGES, titles, strict=True))
+
+    return [
+        Occupation(
+            "glossary",
+            each.sector,
+            {"en": f"{each.name}: {each.duty}"},
+            [*map(names, each.roles)],
+            each.skills,
+        )
+        for each in read_glossary()
+    ]
 
 
 def chinese_occupations(taxonomies: Path) -> list[Occupation]:

@@ -8,6 +8,7 @@ from scipy.special import expit, ndtr, stdtrit
 from talentloop.retrain.data.dataset import Dataset, Floats, Indexes
 from talentloop.retrain.data.pairs import Pairs, preferences
 from talentloop.retrain.data.position_bias import PositionBias
+from talentloop.serving.models.resampling import resampled_sums
 
 DEPTH = 10
 """Half a page, so that choosing among those shown counts, and not only their order."""
@@ -15,7 +16,6 @@ DEEP = 40
 CONFIDENCE = 0.95
 LEAST_JOBS = 5
 """Fewer jobs than this give no interval."""
-_DRAWS = 2000
 
 
 @dataclass(frozen=True)
@@ -123,9 +123,8 @@ def bootstrap(jobs: Indexes, old: Floats, new: Floats, total: Floats) -> Compari
     count, whole = len(totals), max(float(totals.sum()), 1e-12)
     interval = None
     if count >= LEAST_JOBS:
-        random = np.random.default_rng(0)
-        draws = (random.integers(count, size=count) for _ in range(_DRAWS))
-        changes = [change[draw].sum() / max(totals[draw].sum(), 1e-12) for draw in draws]
+        drawn = resampled_sums(np.stack([change, totals], axis=1))
+        changes = drawn[:, 0] / np.maximum(drawn[:, 1], 1e-12)
         # Plain percentiles are too narrow for a few jobs; these are widened as Student's t would be.
         tail = ndtr(-np.sqrt(count / (count - 1)) * stdtrit(count - 1, (1 + CONFIDENCE) / 2))
         low, high = np.quantile(changes, [tail, 1 - tail])

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from datetime import UTC, date, datetime, timedelta
 from typing import Any, NamedTuple
 
-from talentloop.retrain.simulation.occupations import Family, families
+from talentloop.retrain.encoder.families import Family
+from talentloop.retrain.simulation.occupations import families
 
 LANGUAGES = {"English": 70, "German": 12, "Spanish": 12, "Chinese": 6}
 PLACES = (

@@ -113,7 +113,8 @@ class Champions:
                 self._loaded.clear()
 
     async def _follow_tenants(self, registry: Registry) -> None:
-        changed = await registry.changed_tenants(since=max(self._trained.values(), default=0))
+        since = max(self._trained.values(), default=0)
+        changed = {tenant: at async for tenant, at, _ in registry.tenants(since)}
         self._stale |= {tenant for tenant, at in changed.items() if self._trained.get(tenant) != at}
         self._trained |= changed
         self._stale &= self._loaded.keys()

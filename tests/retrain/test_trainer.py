@@ -11,7 +11,7 @@ from talentloop.infra.mlflow.registry import Registry
 from talentloop.infra.redis import client as redis
 from talentloop.retrain import schedule
 from talentloop.retrain.learners.fitting import TooLittleData
-from talentloop.retrain.lock import sole_trainer
+from talentloop.retrain.lock import lock_key, sole_trainer
 from talentloop.retrain.trainer import train
 from talentloop.schemas.errors import Unavailable
 
@@ -98,9 +98,17 @@ async def test_a_second_trainer_waits_for_the_first(settings):
     await task
 
 
+async def test_a_killed_trainer_s_lease_ends(settings):
+    async with redis.connect(settings) as client:
+        await client.hset(lock_key(settings), mapping={"holder": "killed", "ends": 1})
+    async with sole_trainer(settings, pytest.fail) as confirm:
+        await confirm()
+
+
 async def test_a_trainer_that_lost_its_lock_may_not_publish(settings):
     async with sole_trainer(settings, pytest.fail) as confirm, redis.connect(settings) as client:
-        await client.delete(f"{settings.namespace}:trainer")
+        assert await client.ttl(lock_key(settings)) == -1  # or `volatile-ttl` would evict it first
+        await client.delete(lock_key(settings))
         with pytest.raises(Unavailable, match="lost its lock"):
             await confirm()
 
@@ -120,7 +128,9 @@ async def test_the_schedule_trains_what_is_due_and_records_moves_made_in_mlflow(
             assert (await recorded(1)).by == "automatic promotion"
             alias = {"name": settings.model_name, "alias": "champion"}
             await http.request(
-                "DELETE", f"{settings.mlflow.url}/api/2.0/mlflow/registered-models/alias", json=alias
+                "DELETE",
+                f"{settings.mlflow.url_with_credentials}/api/2.0/mlflow/registered-models/alias",
+                json=alias,
             )
             move = await recorded(2)
             assert (move.by, move.previous, move.version) == ("MLflow", "1", "0")

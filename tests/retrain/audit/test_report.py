@@ -36,7 +36,8 @@ def test_rates_and_ratios_follow_their_definitions():
     small = sex["Nonbinary or other"]
     assert (small.small, small.selection.rate, small.selection.impact_ratio) == (True, 1, None)
     assert (sex["Unknown"].considered, sex["Unknown"].selection.impact_ratio) == (10, None)
-    assert by_name("sex", False)["Male"].selection.impact_ratio == 0.48
+    everyone = by_name("sex", False)  # a category outside the EEO-1 report is never the reference
+    assert [everyone[name].selection.impact_ratio for name in ("Male", "Nonbinary or other")] == [1, 2.0833]
     both = by_name("intersection", False)
     assert (both["Asian, Female"].selection.impact_ratio, both["Unknown"].considered) == (0.625, 12)
 
