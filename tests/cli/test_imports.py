@@ -1,14 +1,18 @@
 """`talentloop import`, as a user runs it."""
 
+import asyncio
 import json
 import os
 import re
 import shlex
 import subprocess
 import sys
+from datetime import UTC, datetime
 from pathlib import Path
 
 from talentloop.infra.client import Client
+from talentloop.infra.opensearch import client as opensearch
+from talentloop.infra.stores import Stores
 
 PAGE = (Path(__file__).parents[2] / "docs/importing.md").read_text(encoding="utf-8")
 
@@ -37,9 +41,29 @@ def test_people_are_searchable_when_it_returns_and_an_edit_replaces_them(deploym
     assert found("baker") == ["imported-1"]
 
 
+def test_jobs_and_applications_can_be_read_by_training_when_it_returns(deployment, tmp_path):
+    async def stored():
+        async with opensearch.connect(deployment) as client:
+            stores = Stores(client, deployment)
+            return await stores.jobs.get("past-1"), await stores.feedback.find(jobs=["past-1"])
+
+    (tmp_path / "a.csv").write_text("Job ID,Title,Status\npast-1,Cook,Filled\n")
+    assert command(deployment.home, "--jobs", tmp_path / "a.csv").stdout == "Imported 1 job.\n"
+    today = datetime.now(UTC).date()
+    (tmp_path / "b.csv").write_text(
+        f"job_id,candidate_id,stage,applied_at\npast-1,p1,hired,{today}\npast-1,p2,rejected,2001-01-01\n"
+    )
+    for _ in range(2):
+        done = command(deployment.home, "--applications", tmp_path / "b.csv")
+    assert (done.returncode, done.stdout) == (1, "Imported 1 application.\n")
+    assert "2001-01-01: `retention.decisions_days` must be over" in done.stderr
+    job, feedback = asyncio.run(stored())
+    assert (job.closed, [record.action for record in feedback]) == (True, ["apply", "hire"])
+
+
 def test_a_dry_run_needs_no_service_and_tells_names_and_titles(tmp_path):
     (tmp_path / "a.txt").write_text(
-        "Ana Ruiz\n12 Main St\n555 0100\nPosition: Senior Data Engineer\n\nBuilds pipelines."
+        "Ana Ruiz\nSenior Data Engineer\n12 Main St\n555 0100\n\nBuilds pipelines."
     )
     (tmp_path / "b.txt").write_text("SOUS CHEF\nWork Experience\nCooked.")
     done = command(tmp_path / "home", tmp_path, "--dry-run", "--json")

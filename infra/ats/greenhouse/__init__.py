@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from talentloop.infra.ats.greenhouse import applications, jobs, people
 from talentloop.infra.ats.greenhouse.payloads import Delivery, Message
-from talentloop.infra.settings.imports import GreenhouseSettings
+from talentloop.infra.settings import Settings
 from talentloop.infra.stores import Stores
 from talentloop.schemas.errors import InvalidInput, reasons
 from talentloop.schemas.events import Event
@@ -21,11 +21,11 @@ def is_signed(body: bytes, signature: str, secret: str) -> bool:
     return hmac.compare_digest(signature.strip().lower().encode(), expected.encode())
 
 
-async def events_of(body: bytes, at: datetime, config: GreenhouseSettings, stores: Stores) -> Sequence[Event]:
+async def events_of(body: bytes, at: datetime, settings: Settings, stores: Stores) -> Sequence[Event]:
     """Nothing for a ping, or an action that we do not know. `at` is when the message first came."""
     try:
         message = Message.model_validate_json(body)
-        delivery = Delivery(message.action, message.payload, sha256(body).hexdigest()[:32], at, config)
+        delivery = Delivery(message.action, message.payload, sha256(body).hexdigest()[:32], at, settings)
         return [
             *await people.events(delivery, stores.profiles),
             *applications.events(delivery),

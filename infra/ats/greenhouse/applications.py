@@ -1,9 +1,16 @@
-"""Stage changes, rejections and hires, as feedback."""
+"""Applications, stage changes, rejections and hires, as feedback."""
 
-import re
+from datetime import timedelta
 from typing import Any
 
-from talentloop.infra.ats.greenhouse.payloads import AboutApplication, Application, Delivery, Reason
+from talentloop.infra.ats import stages
+from talentloop.infra.ats.greenhouse.payloads import (
+    AboutApplication,
+    AboutDeletion,
+    Application,
+    Delivery,
+    Reason,
+)
 from talentloop.schemas.events import Event
 
 ACTIONS = frozenset(
@@ -13,39 +20,38 @@ ACTIONS = frozenset(
         *("hire_candidate", "unhire_candidate"),
     ]
 )
-# The first that fits a stage's name. Any other stage lies past the first review, and so is a shortlist.
-_STAGES = {
-    "none": r"(?:application|applicant|resume|cv|initial) (?:review|screen)|\b(?:hold|applied|not contacted)\b"
-    r"|^(?:new|lead|prospect|sourced|inbox|review)$|reject|pool|eingang|sichtung|revisión|简历筛选",
-    "contact": r"reached out|contacted|outreach",
-    "reply": r"replied|responded|in discussion",
-    "interview": r"interview|face.to.face|on.?site|panel|final|reference|offer|gespräch|angebot|entrevista|oferta|面试",
-}
-_WITHDREW = re.compile(r"they rejected us|withdr[ae]w|declined|not interested|accepted (?:an)?other", re.I)
-_FILLED = re.compile(
-    r"filled|(?:position|role|job|req\w*) (?:was )?(?:closed|cancel|on hold)|hiring freeze", re.I
-)
-_NO_VERDICT = re.compile(r"duplicate|spam", re.I)
 
 
 def events(delivery: Delivery) -> list[Event]:
+    if delivery.action == "delete_application":
+        gone = AboutDeletion.model_validate(delivery.payload).application
+        taken_back = {"action": "apply", "undo": True}
+        return [_event(delivery, gone.candidate_id, gone.job_id, taken_back)] if gone.job_id else []
     if delivery.action not in ACTIONS:
         return []
     application = AboutApplication.model_validate(delivery.payload).application
-    if not (said := _feedback(delivery, application)):
-        return []
-    jobs = [application.job] if application.job else application.jobs
-    person, stem = delivery.ours(application.candidate.id), said.pop("id", delivery.digest)
     return [
-        delivery.event(
-            "feedback",
-            id=f"greenhouse-{stem}-{job.id}",
-            candidate_id=person,
-            job_id=delivery.ours(job.id),
-            **said,
-        )
-        for job in jobs
+        _event(delivery, application.candidate.id, job.id, said)
+        for said in (_applied(delivery, application), _feedback(delivery, application))
+        for job in ([application.job] if application.job else application.jobs)
+        if said
     ]
+
+
+def _event(delivery: Delivery, person: str, job: str, said: dict[str, Any]) -> Event:
+    own = {"id": f"greenhouse-{said.get('id', delivery.digest)}-{job}"}
+    return delivery.event(
+        "feedback", **said | own, candidate_id=delivery.ours(person), job_id=delivery.ours(job)
+    )
+
+
+def _applied(delivery: Delivery, application: Application) -> dict[str, Any] | None:
+    """Any message shows the application, which may be older than the webhooks. It counts once."""
+    kept_from = delivery.at - timedelta(days=delivery.settings.retention.decisions_days)
+    is_new, at = delivery.action == "new_candidate_application", application.applied_at
+    if application.prospect or not (is_new or (at and at > kept_from)):
+        return None
+    return {"action": "apply", "at": min(at or delivery.at, delivery.at), "id": f"{application.id}-apply"}
 
 
 def _feedback(delivery: Delivery, application: Application) -> dict[str, Any] | None:
@@ -59,27 +65,17 @@ def _feedback(delivery: Delivery, application: Application) -> dict[str, Any] | 
             return {"action": "reject", "undo": True, "at": at}
         case "reject_candidate":
             reason = application.rejection_reason or Reason()
-            if not _NO_VERDICT.search(reason.name or ""):
-                return {"action": "reject", "reason": _reason(reason), "at": at}
+            if not stages.is_no_verdict(reason.name or ""):
+                no_fault = stages.no_fault(f"{reason.name} {reason.type and reason.type.name}")
+                return {"action": "reject", "reason": no_fault or reason.name, "at": at}
         case "candidate_stage_change" if application.status != "rejected" and application.current_stage:
-            action = _stage_action(application.current_stage.name or "", delivery)
-            if action != "none":
+            if action := _stage_action(application.current_stage.name, delivery):
                 # Five rounds of interviews are one interview.
                 return {"action": action, "at": at, "id": f"{application.id}-{action}"}
     return None
 
 
-def _reason(reason: Reason) -> str | None:
-    words = f"{reason.name} {reason.type and reason.type.name}"
-    return (
-        "withdrew" if _WITHDREW.search(words) else "position_filled" if _FILLED.search(words) else reason.name
-    )
-
-
-def _stage_action(stage: str, delivery: Delivery) -> str:
-    name = stage.casefold()
-    for named, action in delivery.config.stages.items():
-        if named.casefold() == name:
-            return action
-    found = (action for action, pattern in _STAGES.items() if re.search(pattern, name))
-    return next(found, "shortlist" if name else "none")
+def _stage_action(stage: str | None, delivery: Delivery) -> str | None:
+    """A stage that we do not know lies past the first review. Only their own messages hire and reject."""
+    step = (stages.action_of(stage, delivery.settings.greenhouse.stages) or "shortlist") if stage else "none"
+    return None if step in ("none", "apply", "click", "reject") else "interview" if step == "hire" else step

@@ -6,7 +6,7 @@ from typing import Annotated, Any, NamedTuple
 
 from pydantic import BeforeValidator, Field
 
-from talentloop.infra.settings.imports import GreenhouseSettings
+from talentloop.infra.settings import Settings
 from talentloop.schemas.base import Id, Lenient, Listed, Names
 from talentloop.schemas.dates import Moment, read_month
 from talentloop.schemas.events import EVENT, Event
@@ -25,14 +25,20 @@ class Delivery(NamedTuple):
     payload: Any
     digest: str
     at: datetime
-    config: GreenhouseSettings
+    settings: Settings
+    """For the tenant whose secret signed it."""
 
     def ours(self, greenhouse_id: str) -> str:
-        return self.config.id_prefix + greenhouse_id
+        return self.settings.greenhouse.id_prefix + greenhouse_id
 
     def event(self, kind: str, part: str = "", **fields: Any) -> Event:
         """Its id comes from the message, so a redelivery has the same."""
-        own = {"type": kind, "id": f"greenhouse-{self.digest}{part}", "at": self.at}
+        own = {
+            "type": kind,
+            "id": f"greenhouse-{self.digest}{part}",
+            "at": self.at,
+            "tenant": self.settings.tenant,
+        }
         return EVENT.validate_python(own | fields)
 
 
@@ -58,6 +64,18 @@ class Employment(Lenient):
     end_date: Annotated[date | None, BeforeValidator(_day)] = None
 
 
+class Studies(Lenient):
+    school_name: str | None = None
+    degree: str | None = None
+    discipline: str | None = None
+    start_date: Annotated[date | None, BeforeValidator(_day)] = None
+    end_date: Annotated[date | None, BeforeValidator(_day)] = None
+
+
+class Contact(Lenient):
+    value: str | None = None
+
+
 class GreenhouseCandidate(Lenient):
     id: Id
     first_name: str | None = None
@@ -65,13 +83,33 @@ class GreenhouseCandidate(Lenient):
     title: str | None = None
     company: str | None = None
     is_private: bool | None = None
+    can_email: bool | None = None
+    email_addresses: Annotated[list[Contact], Listed] = []
+    phone_numbers: Annotated[list[Contact], Listed] = []
+    educations: Annotated[list[Studies], Listed] = []
     employments: Annotated[list[Employment], Listed] = []
     tags: Names | None = None
+
+
+Town = Annotated[
+    str | None, BeforeValidator(lambda value: value.get("name") if isinstance(value, dict) else value)
+]
+
+
+class Office(Named):
+    location: Town = None
 
 
 class Opening(Named):
     id: Id
     status: str | None = None
+    offices: Annotated[list[Office], Listed] = []
+
+    @property
+    def town(self) -> str | None:
+        """Of the first office that has one. An office without is mostly named after its town."""
+        stated = [office.location for office in self.offices] + [office.name for office in self.offices]
+        return next(filter(None, stated), None)
 
 
 class Application(Lenient):
@@ -90,6 +128,15 @@ class Application(Lenient):
 
 class AboutApplication(Lenient):
     application: Application
+
+
+class DeletedApplication(Lenient):
+    candidate_id: Id
+    job_id: Id | None = None
+
+
+class AboutDeletion(Lenient):
+    application: DeletedApplication
 
 
 class AboutCandidate(Lenient):
@@ -121,5 +168,6 @@ class AboutJob(Lenient):
 class Post(Lenient):
     job_id: Id | None = None
     title: str | None = None
+    location: Town = None
     content: str | None = None
     internal_content: str | None = None

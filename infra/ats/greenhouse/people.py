@@ -14,25 +14,16 @@ from talentloop.infra.ats.greenhouse.payloads import (
     Delivery,
     GreenhouseCandidate,
 )
-from talentloop.infra.ats.importers.tables import full_name
+from talentloop.infra.ats.importers.candidates import full_name
 from talentloop.infra.stores.profiles import Profiles
 from talentloop.schemas.candidate import Candidate, Experience
 from talentloop.schemas.events import Event
 
-# What Greenhouse can anonymize that no profile holds. A résumé may state anything else, such as the name.
-_NOT_HELD = frozenset(
+# Of the fields that Greenhouse can anonymize, those that a profile or its résumé holds. Its `emails` are messages.
+_HELD = frozenset(
     [
-        *("activity_items", "all_offer_versions", "coordinator", "credited_to", "custom_fields", "emails"),
-        *(
-            "follow_up_reminders",
-            "headline",
-            "identity_verification",
-            "innotes",
-            "inmails",
-            "notes",
-            "offers",
-        ),
-        *("recruiter", "referral_questions", "scorecards_and_interviews", "source"),
+        *("full_name", "current_company", "current_title", "tags", "phone_numbers", "email_addresses"),
+        *("addresses", "location", "attachments", "education", "employment"),
     ]
 )
 
@@ -42,10 +33,15 @@ async def events(delivery: Delivery, profiles: Profiles) -> list[Event]:
     match delivery.action:
         case "delete_candidate":
             gone = AboutPerson.model_validate(payload).person
+            stored = (await profiles.get([ours(gone.id)])).get(ours(gone.id))
+            if (
+                stored and stored.merged_into
+            ):  # Only the duplicate went, and erasing it would erase the person.
+                return []
             return [delivery.event("candidate.erased", candidate_id=ours(gone.id))]
         case "candidate_anonymized":
             hidden = Anonymized.model_validate(payload)
-            if hidden.anonymized_fields and _NOT_HELD.issuperset(hidden.anonymized_fields):
+            if hidden.anonymized_fields and _HELD.isdisjoint(hidden.anonymized_fields):
                 return []
             return [delivery.event("candidate.erased", candidate_id=ours(hidden.candidate_id))]
         case "merge_candidate":
@@ -67,9 +63,13 @@ async def _patches(
         return []
     key = delivery.ours(person.id)
     stored = (await profiles.get([key])).get(key)
+    if delivery.action == "update_candidate" and not (stored and stored.candidate):
+        return []  # This message does not say whether they are private.
     held = (stored and stored.candidate) or Candidate(id=key)
-    stated = {"name": full_name(person.first_name or "", person.last_name or ""), "title": person.title}
-    stated = {field: value for field, value in stated.items() if value}
+    given = {"name": full_name(person.first_name or "", person.last_name or ""), "title": person.title}
+    stated: dict[str, Any] = {field: value for field, value in given.items() if value}
+    if person.can_email is False:
+        stated["do_not_contact"] = True
     added = _additions(person, applied, held)
     if stored is not None:
         patches = [("", stated | added, delivery.at)]
@@ -90,7 +90,22 @@ def _additions(person: GreenhouseCandidate, applied: datetime | None, held: Cand
         added["experience"] = jobs
     attributes = held.attributes or {}
     if person.tags is not None and person.tags != attributes.get("greenhouse_tags", []):
-        added["attributes"] = attributes | {"greenhouse_tags": person.tags}
+        added["attributes"] = {"greenhouse_tags": person.tags}
+    for field, contacts in (("emails", person.email_addresses), ("phones", person.phone_numbers)):
+        known = getattr(held, field)
+        if new := [one.value for one in contacts if one.value and one.value not in known]:
+            added[field] = [*known, *new]
+    if person.educations and not (held.education or held.resume):
+        added["education"] = [
+            {
+                "school": e.school_name,
+                "degree": e.degree,
+                "field": e.discipline,
+                "start": e.start_date,
+                "end": e.end_date,
+            }
+            for e in person.educations
+        ]
     if applied and applied > (held.last_active or LONG_AGO):
         added["last_active"] = applied
     return added

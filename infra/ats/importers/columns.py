@@ -1,80 +1,31 @@
-"""Which field a column fills, from its name in English, German, Spanish or Chinese, or from the user's mapping."""
+"""Which field a column or a JSON key fills, from its name or from the user's mapping."""
 
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Collection, Sequence
+from functools import cache, lru_cache
 
+from talentloop.infra.ats.importers import column_names
+from talentloop.infra.ats.importers.source import Kind, Options
 from talentloop.schemas.errors import InvalidInput
 
-# Where several columns fit a field that holds one value, the first name here wins.
-# "Job", "Position applied for" and their like are absent: they name the vacancy, not the person.
-_NAMES = {
-    "id": "candidate id|applicant id|person id|contact id|profile id|candidate number|candidate no|candidate ref"
-    "|candidate reference|applicant number|kandidaten id|kandidat id|bewerber id|bewerbernummer|bewerber nr"
-    "|kandidatennummer|id candidato|id del candidato|id de candidato|código de candidato|候选人id|候选人编号|人才id"
-    "|人才编号|应聘者编号|id|resume id|简历id|简历编号|record id|employee id|personalnummer|user id|external id|uuid"
-    "|identifier|identificador|kennung|编号",
-    "email": "email|email address|primary email|candidate email|personal email|email 1|emails|mail|e mail adresse"
-    "|correo|correo electrónico|邮箱|电子邮箱|电子邮件",
-    "name": "full name|candidate name|applicant name|name|candidate|applicant|contact name|vollständiger name"
-    "|kandidat|bewerber|nombre completo|nombre y apellidos|nombre del candidato|candidato|nombre|姓名|候选人姓名"
-    "|候选人|名字",
-    "first_name": "first name|given name|forename|candidate first name|first|vorname|nombres|nombre de pila|名",
-    "last_name": "last name|family name|surname|candidate last name|last|nachname|familienname|apellidos|apellido"
-    "|primer apellido|姓|姓氏",
-    "title": "current title|current job title|current position|current role|most recent title|most recent job title"
-    "|candidate title|aktuelle position|aktuelle tätigkeit|aktueller jobtitel|puesto actual|cargo actual|当前职位"
-    "|目前职位|现任职位|最近职位|job title|occupation|profession|designation|berufsbezeichnung|beruf|jobtitel"
-    "|profesión|ocupación|position|role|puesto|cargo|职位|职位名称|岗位|职务|title|titel|título|headline|titular",
-    "company": "current company|current employer|most recent company|most recent employer|company|company name"
-    "|employer|organization|organisation|aktueller arbeitgeber|arbeitgeber|firma|unternehmen|empresa actual|empresa"
-    "|compañía|当前公司|目前公司|最近公司|公司|公司名称|工作单位",
-    "summary": "summary|professional summary|profile summary|profile|about|bio|description|resume|resume text"
-    "|resume str|cv|cv text|text|education|degree|certifications|certificates|zusammenfassung|profil|kurzprofil"
-    "|beschreibung|lebenslauf|ausbildung|abschluss|zertifikate|resumen|perfil|perfil profesional|descripción"
-    "|extracto|currículum|formación|educación|estudios|简介|个人简介|摘要|自我评价|个人优势"
-    "|简历|简历内容|教育经历|学历|专业|证书",
-    "experience": "experience|work experience|work history|employment history|professional experience"
-    "|berufserfahrung|erfahrung|werdegang|experiencia|experiencia laboral|experiencia profesional"
-    "|工作经验|工作经历|经验",
-    "skills": "skills|skill|skill set|key skills|primary skills|secondary skills|technical skills|top skills"
-    "|competencies|technologies|keywords|kenntnisse|fähigkeiten|kompetenzen|fachkenntnisse|it kenntnisse"
-    "|qualifikationen|habilidades|competencias|aptitudes|conocimientos|技能|专业技能|技能标签|技能特长",
-    "years_experience": "years experience|years of experience|total years of experience|experience years"
-    "|experience in years|experience yrs|yrs experience|years exp|total experience|years|yoe|berufserfahrung jahre"
-    "|berufserfahrung in jahren|jahre berufserfahrung|jahre erfahrung|berufsjahre|años de experiencia"
-    "|años experiencia|experiencia años|工作年限|工作经验年|经验年限|工龄",
-    "city": "city|current city|town|location city|address city|stadt|wohnort|ort|ciudad|localidad|población"
-    "|municipio|城市|所在城市|现居城市|location|current location|candidate location|standort|ubicación|现居住地|现居地"
-    "|居住地|所在地",
-    "region": "region|state|province|state province|location region|location state|address state|bundesland|kanton"
-    "|provincia|comunidad autónoma|省份|省",
-    "country": "country|country code|country region|location country|address country|land|país|国家",
-    "lat": "lat|latitude|location lat|breitengrad|latitud|纬度",
-    "lon": "lon|lng|longitude|location lon|längengrad|longitud|经度",
-    "remote": "remote|open to remote|remote ok|location remote|homeoffice|remoto|teletrabajo|远程|接受远程",
-    "work_authorization": "work authorization|work authorisation|work authorizations|work auth|right to work"
-    "|work permit|arbeitserlaubnis|permiso de trabajo|工作许可",
-    "clearances": "clearances|clearance|security clearance|clearance level|sicherheitsüberprüfung"
-    "|sicherheitsfreigabe|habilitación de seguridad|安全许可",
-    "languages": "languages|language|languages spoken|spoken languages|sprachen|sprachkenntnisse|idiomas|idioma|语言"
-    "|语言能力",
-    "available_from": "available from|date available|available date|availability date|earliest start date"
-    "|verfügbar ab|frühester eintritt|frühester eintrittstermin|disponible desde|fecha de disponibilidad|可到岗日期"
-    "|到岗日期",
-    "last_active": "last active|last activity|last activity at|last activity date|last active date|last seen"
-    "|last login|letzte aktivität|zuletzt aktiv|última actividad|最近活跃|最近活跃时间|最后活跃时间",
-    "updated_at": "updated at|updated|updated on|last updated|date updated|last modified|date last modified"
-    "|modified|modified time|date modified|aktualisiert am|geändert am|zuletzt geändert|letzte änderung"
-    "|última actualización|fecha de actualización|fecha de modificación|更新时间|更新日期|最后更新时间",
-    "tags": "tags|labels|schlagwörter|etiquetas|标签",
+NAMES: dict[Kind, dict[str, str]] = {
+    "candidates": column_names.CANDIDATES,
+    "jobs": column_names.JOBS,
+    "applications": column_names.APPLICATIONS,
 }
-FIELDS = (*_NAMES, "attributes", "skip")
-LISTS = ("skills", "languages", "work_authorization", "clearances", "tags")
-JOINED = ("summary", "experience", "attributes")
+LISTS = frozenset(
+    [
+        *("skills", "languages", "work_authorization", "clearances", "tags", "visible_to"),
+        *("email", "phone", "certificates", "education", "opt_out", "opt_in"),
+    ]
+)
+TEXTS = frozenset(["summary", "resume", "description"])
 OTHERS = "*"
-_NUMBERED = re.compile(r"(skill|language|sprache|idioma|habilidad|技能|语言)s?\d{1,3}")
+_SEVERAL = LISTS | TEXTS | {"experience", "attributes", "skip"}
+"""Any number of columns may fill these."""
+_SAME_FIELD = {"emails": "email", "phones": "phone", "location": "city"}
+_MAPPED, _OWN = -2, -1
 
 
 @lru_cache(10_000)
@@ -84,16 +35,40 @@ def key(name: str) -> str:
     return letters.replace("ae", "a").replace("oe", "o").replace("ue", "u")
 
 
-_KNOWN = {
-    key(name): (field, rank) for field, names in _NAMES.items() for rank, name in enumerate(names.split("|"))
-}
+def keys(names: str) -> frozenset[str]:
+    return frozenset(map(key, names.split("|")))
+
+
+def bare(name: str) -> str:
+    """The key of "Skills (comma separated)" less its remark."""
+    return key(re.sub(r"[(（\[].*", "", name[:200]))
+
+
+@cache
+def _known(kind: Kind) -> dict[str, tuple[str, int]]:
+    listed = ((field, names.split("|")) for field, names in NAMES[kind].items())
+    return {key(name): (field, rank) for field, names in listed for rank, name in enumerate(names)}
+
+
+@lru_cache(10_000)
+def usual_field(name: str, kind: Kind) -> tuple[str, int] | None:
+    """The field, and how well the name fits it: lower is better."""
+    known = _known(kind)
+    if found := known.get(key(name)) or known.get(bare(name)):
+        return found
+    # "Skill 2", and "Phone 1 - Value" as address books write it
+    found = known.get(re.sub(r"\d{1,3}(?:value)?$", "", key(name)))
+    return (found[0], 99) if found and found[0] in LISTS else None
 
 
 class Columns:
-    def __init__(self, mapping: Mapping[str, str]) -> None:
+    def __init__(self, options: Options) -> None:
+        self.kind = options.kind or "candidates"
+        fields = (*NAMES[self.kind], *(() if self.kind == "applications" else ("attributes",)), "skip")
+        mapping = {name: _SAME_FIELD.get(field, field) for name, field in options.mapping.items()}
         for name, field in mapping.items():
-            if field not in FIELDS or (name == OTHERS and field not in ("attributes", "skip")):
-                allowed = ("attributes", "skip") if name == OTHERS else FIELDS
+            allowed = [one for one in fields if name != OTHERS or one in ("attributes", "skip")]
+            if field not in allowed:
                 raise InvalidInput(f"Cannot map `{name}` to `{field}`. Choose from: {', '.join(allowed)}.")
         self.others = mapping.get(OTHERS)
         self._mapped = {key(name) or name: field for name, field in mapping.items() if name != OTHERS}
@@ -102,21 +77,31 @@ class Columns:
         return self._mapped.get(key(name) or name.strip())
 
     def field(self, name: str) -> tuple[str, int] | None:
-        """The field, and how well the name fits it: lower is better."""
-        if field := self.mapped(name):
-            return field, -1
-        if numbered := _NUMBERED.fullmatch(key(name)):
-            return ("skills" if numbered[1] in ("skill", "habilidad", "技能") else "languages"), 99
-        # "Skills (comma separated)"
-        return _KNOWN.get(key(name)) or _KNOWN.get(key(re.sub(r"[(（\[].*", "", name[:200])))
+        field = self.mapped(name)
+        return (field, _MAPPED) if field else usual_field(name, self.kind)
 
-    def assign(self, names: Sequence[str]) -> list[str | None]:
-        """The field of each column. Beside "Current title", "Position" is the vacancy, so the best fit alone counts."""
-        fits = [self.field(name) for name in names]
+    def identify(self, fields: Collection[str]) -> bool:
+        """Whether these fields say whom or what a row is about."""
+        if self.kind == "applications":
+            return "job_id" in fields and ("candidate_id" in fields or "email" in fields)
+        return "id" in fields or "email" in fields or "link" in fields
+
+    def assign(
+        self, names: Sequence[str], own: Collection[str], unknown: Collection[str]
+    ) -> list[tuple[str, int] | None]:
+        """The field of each column. Beside "Current title", "Position" is the vacancy, so the best fit alone counts.
+
+        A name in `own` is one of our JSON keys, which only a mapping beats. One in `unknown` fits no field.
+        """
+        fits = [None if name in unknown else self.field(name) for name in names]
+        fits = [
+            (fit[0], min(fit[1], _OWN)) if fit and name in own else fit
+            for name, fit in zip(names, fits, strict=True)
+        ]
         ranked = sorted(((fit[1], at, fit[0]) for at, fit in enumerate(fits) if fit), reverse=True)
         best = {field: at for _, at, field in ranked}
-        fields = [
-            fit[0] if fit and (fit[0] in (*LISTS, *JOINED, "skip") or best[fit[0]] == at) else None
-            for at, fit in enumerate(fits)
+        other = (self.others, 99) if self.others else None
+        return [
+            fit if fit and (fit[0] in _SEVERAL or best[fit[0]] == at) else other if name else None
+            for at, (name, fit) in enumerate(zip(names, fits, strict=True))
         ]
-        return [field or (self.others if name else None) for field, name in zip(fields, names, strict=True)]

@@ -8,7 +8,7 @@ from itertools import islice
 from talentloop.infra.ats.importers import limits
 from talentloop.infra.ats.importers.columns import Columns
 from talentloop.infra.ats.importers.source import Row, Source, too_long
-from talentloop.infra.ats.importers.tables import Cells, Header, Table, find_header
+from talentloop.infra.ats.importers.tables import Cells, Header, Table, check_header, find_header
 from talentloop.schemas.errors import InvalidInput
 
 SEPARATORS = ",;\t|"
@@ -17,6 +17,7 @@ _TOP_CHARACTERS = 100_000
 
 def read(source: Source) -> Iterator[Row]:
     header, separator = header_of(source)
+    check_header(header, source, source.path.name)
 
     def rows() -> Iterator[Cells]:
         return _rows(islice(source.lines(), header.number, None), header, separator)
@@ -29,7 +30,7 @@ def header_of(source: Source) -> tuple[Header, str]:
     csv.field_size_limit(limits.ROW_CHARACTERS)
     with source.text() as text:
         top = text.read(_TOP_CHARACTERS).lstrip("\ufeff").split("\n")[: limits.ROWS_ABOVE_HEADER + 1]
-    columns = Columns(source.options.mapping)
+    columns = Columns(source.options)
 
     def cells(separator: str) -> Iterator[Cells]:
         reader = csv.reader((f"{line}\n" for line in top), delimiter=separator, skipinitialspace=True)

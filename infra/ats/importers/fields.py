@@ -6,12 +6,16 @@ from datetime import date, datetime
 from functools import cache
 from typing import Any, TypeVar
 
-from talentloop.infra.ats.importers import values
+from talentloop.infra.ats.importers import consent, entries, values
 from talentloop.infra.ats.importers.source import Source
 from talentloop.schemas.dates import AmbiguousDate, Order
 from talentloop.schemas.errors import InvalidInput
 
-DATES = ("available_from", "last_active", "updated_at")
+_MOMENTS = (
+    *("last_active", "updated_at", "applied_at", "stage_at"),
+    *("interviewed_at", "rejected_at", "hired_at"),
+)
+DATES = ("available_from", "consent_until", "closed_at", *_MOMENTS)
 _NUMERIC_DATE = re.compile(r"(?<![0-9/-])([0-9]{1,2})[/-]([0-9]{1,2})[/-](?:[0-9]{2}){1,2}(?![0-9/-])")
 T = TypeVar("T")
 
@@ -22,22 +26,29 @@ class Fields:
         self._source = source
         self._shown_order = cache(lambda: _order_of(all_dates()))
         self.readers: dict[str, Callable[[str], Any]] = {
-            "id": values.identifier,
-            "skills": values.items,
-            "languages": values.items,
-            "tags": values.items,
+            **dict.fromkeys(("id", "job_id", "candidate_id"), values.identifier),
+            **dict.fromkeys(("skills", "languages", "tags", "visible_to"), values.items),
+            **dict.fromkeys(("remote", "rejected", "hired"), values.flag),
+            **dict.fromkeys(_MOMENTS, self._moment),
+            "email": values.addresses,
+            "phone": values.phones,
+            "certificates": entries.certificates,
+            "education": entries.schooling,
+            "do_not_contact": consent.refuses,
+            "opt_out": lambda text: [consent.refuses(text)],
+            "opt_in": lambda text: [consent.agrees(text)],
+            "consent_until": self._until,
             "work_authorization": values.holdings,
             "clearances": values.holdings,
             "years_experience": values.years,
             "lat": values.degrees,
             "lon": values.degrees,
-            "remote": values.flag,
             "start": self._day,
             "end": self._day,
             "available_from": self._available,
-            "last_active": self._moment,
-            "updated_at": self._moment,
         }
+        if source.options.kind == "jobs":
+            self.readers["remote"] = lambda text: text.casefold() in values.YES  # or "hybrid", and so on
 
     def read(self, field: str, text: str, column: str) -> Any:
         try:
@@ -55,6 +66,10 @@ class Fields:
 
     def _available(self, text: str) -> date | None:
         return self._source.at.date() if text.casefold() in values.AT_ONCE else self._day(text)
+
+    def _until(self, text: str) -> date | None:
+        endless = text.casefold() in consent.NO_END or re.search(r"\b9999\b", text[:10])
+        return None if endless else self._moment(text).date()
 
     def _in_order(self, read: Callable[[str, Order | None], T], text: str) -> T:
         try:

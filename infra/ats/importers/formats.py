@@ -1,16 +1,22 @@
 """Finds the files, and the reader for each."""
 
 import os
+import re
 from collections.abc import Callable, Iterator
+from dataclasses import replace
+from importlib.util import find_spec
 from pathlib import Path
+from typing import get_args
 
-from talentloop.infra.ats.importers import csv_files, json_files, resume_files, workbooks
+from talentloop.infra.ats import resume_files
+from talentloop.infra.ats.importers import csv_files, json_files, limits, workbooks
 from talentloop.infra.ats.importers.naming import file_id
-from talentloop.infra.ats.importers.source import Row, Source
+from talentloop.infra.ats.importers.source import Kind, Row, Source
 from talentloop.schemas.errors import InvalidInput
 
 _LITTER = ("thumbs.db", "desktop.ini", "__macosx")
-_NOT_PEOPLE = ("readme", "license", "licence")
+_NOT_RECORDS = ("readme", "license", "licence")
+_PORTRAIT = re.compile(r"photo|foto|portrait|avatar|headshot|logo|bild|照片|头像", re.IGNORECASE)
 _CONVERT = dict.fromkeys((".doc", ".rtf", ".odt", ".pages", ".html", ".htm"), "Save it as .docx or .pdf")
 _CONVERT |= dict.fromkeys((".ods", ".numbers", ".xlsb"), "Save it as .xlsx or .csv")
 _CONVERT |= dict.fromkeys((".zip", ".7z", ".rar", ".tar"), "Unpack it, and import the folder")
@@ -29,13 +35,24 @@ def extension(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
-def may_hold_people(path: Path) -> bool:
+def may_hold_records(path: Path) -> bool:
     """For a file in a folder. One that only needs converting counts, so that it is reported as a problem."""
-    return extension(path) in _READERS | _CONVERT and path.stem.lower() not in _NOT_PEOPLE
+    if extension(path) in resume_files.IMAGES:
+        return not why_not(path)
+    return extension(path) in _READERS | _CONVERT and path.stem.lower() not in _NOT_RECORDS
+
+
+def why_not(path: Path) -> str:
+    """Why an image in a folder is not taken for a résumé."""
+    if extension(path) not in resume_files.IMAGES:
+        return ""
+    if _PORTRAIT.search(path.stem) or any(path.with_suffix(other).exists() for other in (".pdf", ".docx")):
+        return ", which seems to be a portrait"
+    return "" if find_spec("rapidocr") else ", which needs the `ocr` extra"
 
 
 def is_document(path: Path) -> bool:
-    return path.suffix.lower() in (".pdf", ".docx")
+    return path.suffix.lower() in (".pdf", ".docx", *resume_files.IMAGES)
 
 
 def rows(source: Source) -> Iterator[Row]:
@@ -62,16 +79,31 @@ def rows(source: Source) -> Iterator[Row]:
         yield Row("", InvalidInput(f"{cause}. It may be damaged, locked by a password, or in another format"))
 
 
-def _resume(source: Source) -> Iterator[Row]:
-    text = resume_files.text_of(source)
-    yield Row("", {"id": file_id(source, text), "summary": text})
+def _document(source: Source) -> Iterator[Row]:
+    if source.options.kind == "applications":
+        raise InvalidInput("is a document, and applications come as a table or as JSON")
+    limits.check(
+        source.path.stat().st_size, resume_files.limits.BYTES, "bytes", "Check that it is one document"
+    )
+    text = resume_files.text_of(source.path.read_bytes(), source.path.name, source.options.encoding)
+    yield Row(
+        "", {"id": file_id(source, text), "description" if source.options.kind == "jobs" else "resume": text}
+    )
 
 
 def _text(source: Source) -> Iterator[Row]:
     """Excel saves tab-separated tables as .txt, and such a one is no single person."""
-    header, _ = csv_files.header_of(source)
-    is_table = header.number <= 5 and len(header.fields) >= (2 if "id" in header.fields else 3)
-    return csv_files.read(source) if is_table and header.identifies else _resume(source)
+    for kind in get_args(Kind):
+        mapping = source.options.mapping if kind == (source.options.kind or "candidates") else {}
+        header, _ = csv_files.header_of(
+            source._replace(options=replace(source.options, kind=kind, mapping=mapping))
+        )
+        needed = 3 if header.fields.isdisjoint(("id", "job_id")) else 2
+        # A résumé has such a line too: "Email | Phone | LinkedIn".
+        enough = len(header.fields - {"phone", "link"}) >= needed
+        if header.identifies and header.number <= 5 and enough:
+            return csv_files.read(source)
+    return _document(source)
 
 
 _READERS: dict[str, Callable[[Source], Iterator[Row]]] = {
@@ -79,6 +111,6 @@ _READERS: dict[str, Callable[[Source], Iterator[Row]]] = {
     ".json": json_files.read_document,
     **dict.fromkeys((".csv", ".tsv"), csv_files.read),
     **dict.fromkeys((".xlsx", ".xlsm", ".xls"), workbooks.read),
-    **dict.fromkeys((".pdf", ".docx", ".md"), _resume),
+    **dict.fromkeys(resume_files.SUFFIXES, _document),
     ".txt": _text,
 }

@@ -8,13 +8,19 @@ from typing import IO, Any
 from pydantic_core import from_json
 
 from talentloop.infra.ats.importers import limits
-from talentloop.infra.ats.importers.json_records import Records
+from talentloop.infra.ats.importers.columns import Columns
+from talentloop.infra.ats.importers.json_records import Item, Records
 from talentloop.infra.ats.importers.source import Row, Source, decoded, too_long
 from talentloop.schemas.errors import InvalidInput
 
-WRAPPERS = ("candidates", "people", "profiles", "data", "results", "items", "records")
+_LISTS = (
+    *("candidates", "people", "profiles", "applicants", "opportunities", "jobs", "postings", "applications"),
+    *("data", "results", "items", "records"),
+)
 """Keys under which an API's answer holds its list."""
-_ARRAY = re.compile(rf'(\{{\s*"(?:{"|".join(WRAPPERS)})"\s*:\s*)?\[')
+_WRAPPERS = (*_LISTS, "candidate", "person", "profile", "applicant", "job", "application", "result", "record")
+_OF_A_RECORD = ("id", "email", "link", "name", "title", "job_id", "candidate_id", "stage")
+_ARRAY = re.compile(rf'(?:\{{\s*"({"|".join(_LISTS)})"\s*:\s*)?\[')
 _BETWEEN = re.compile(r"[\s,\ufeff\x1a]*")
 _SPREAD_OUT = re.compile(r'[\s\ufeff]*(?:\[\s*\{|\[\s*\]\s*$|\{[ \t]*\n\s*")')
 _DECODER = json.JSONDecoder(strict=False)
@@ -23,18 +29,24 @@ _CHUNK = 1 << 18
 
 def read_lines(source: Source) -> Iterator[Row]:
     with source.text() as text:
-        if _SPREAD_OUT.match(text.read(1000)):
-            yield from read_document(source)
-            return
-    records = Records(source)
+        spread_out = _SPREAD_OUT.match(text.read(1000))
+    return Records(source).rows(_values(source) if spread_out else _lines(source))
+
+
+def read_document(source: Source) -> Iterator[Row]:
+    return Records(source).rows(_values(source))
+
+
+def _lines(source: Source) -> Iterator[Item]:
+    columns = Columns(source.options)
     for number, line in enumerate(source.lines(), 1):
         try:
             if line is None:
                 raise too_long()
             if line := line.strip().removesuffix(","):
-                yield Row(f"line {number}", records.read(_parsed(line)), len(line))
+                yield from _unwrapped(Item(f"line {number}", _parsed(line), len(line)), columns)
         except InvalidInput as error:
-            yield Row(f"line {number}", error)
+            yield Item(f"line {number}", error)
 
 
 def _parsed(line: str) -> Any:
@@ -44,21 +56,36 @@ def _parsed(line: str) -> Any:
         raise InvalidInput(f"is not JSON: {str(error).replace('line 1 ', '')}") from None
 
 
-def read_document(source: Source) -> Iterator[Row]:
-    records = Records(source)
+def _values(source: Source) -> Iterator[Item]:
+    columns = Columns(source.options)
     with source.text() as text:
-        for line, item, value, raw in _Scanner(text):
-            wrapped = [] if item or not isinstance(value, dict) or "id" in value else map(value.get, WRAPPERS)
-            listed = next((inner for inner in wrapped if isinstance(inner, list)), None)
-            for number, one in enumerate(listed, 1) if listed is not None else [(item, value)]:
-                place = (
-                    f"line {line}" if not number else f"item {number}" + (f" (line {line})" if item else "")
-                )
-                try:
-                    decoded(raw if listed is None else json.dumps(one, ensure_ascii=False))
-                    yield Row(place, records.read(one, alone=not number), len(raw))
-                except InvalidInput as error:
-                    yield Row(place, error)
+        scanner = _Scanner(text)
+        try:
+            for line, number, value, raw in scanner:
+                place = f"item {number} (line {line})" if number else f"line {line}"
+                for item in _unwrapped(Item(place, value, len(raw), not number, scanner.wrapper), columns):
+                    try:
+                        decoded(raw if item.value is value else json.dumps(item.value, ensure_ascii=False))
+                        yield item
+                    except InvalidInput as error:
+                        yield Item(item.place, error)
+        except InvalidInput as error:
+            yield Item("", error)
+
+
+def _unwrapped(item: Item, columns: Columns) -> list[Item]:
+    """What an answer such as {"success": true, "results": ...} holds, be it one record or a list."""
+    value = item.value
+    if not isinstance(value, dict) or "id" in value or "basics" in value:
+        return [item]
+    name = next((name for name in _WRAPPERS if isinstance(value.get(name), list | dict)), None)
+    beside = {fit[0] for fit in map(columns.field, value.keys() - {name}) if fit} if name else set()
+    if name is None or not beside.isdisjoint(_OF_A_RECORD) or {"candidate", "job"} <= value.keys():
+        return [item]
+    if isinstance(inner := value[name], dict):
+        return _unwrapped(item._replace(value=inner, wrapper=name), columns)
+    above = "" if item.alone else f"{item.place}, "
+    return [Item(f"{above}item {at}", one, item.characters, False, name) for at, one in enumerate(inner, 1)]
 
 
 class _Scanner:
@@ -67,6 +94,7 @@ class _Scanner:
     def __init__(self, text: IO[str]) -> None:
         self._text = text
         self._buffer, self._at, self._line = "", 0, 1
+        self.wrapper = ""
 
     def __iter__(self) -> Iterator[tuple[int, int, Any, str]]:
         while self._next_character():
@@ -74,7 +102,7 @@ class _Scanner:
                 yield self._line, 0, *self._value()
                 continue
             self._move(array.end())
-            item = 0
+            item, self.wrapper = 0, array[1] or ""
             while (character := self._next_character()) != "]":
                 if not character:
                     raise InvalidInput(f"ends at line {self._line}, inside its array. It may be cut short")

@@ -6,7 +6,6 @@ from typing import Annotated, Any
 from pydantic import Field, ValidationError
 
 from talentloop.infra.ats.importers.source import Record, Source
-from talentloop.infra.ats.importers.values import email_id
 from talentloop.schemas.base import Lenient, Listed
 from talentloop.schemas.errors import InvalidInput, reasons
 
@@ -34,9 +33,8 @@ class _Entry(Lenient):
     courses: Words = []
 
     def prose(self) -> Iterator[str | None]:
-        heading = (self.position, self.title, self.name, self.organization, self.study_type, self.area)
-        yield ", ".join(filter(None, (*heading, self.institution)))
-        yield from (self.summary, self.description, *self.highlights, ", ".join(self.keywords + self.courses))
+        yield ", ".join(filter(None, (self.position, self.title, self.name, self.organization)))
+        yield from (self.summary, self.description, *self.highlights, ", ".join(self.keywords))
 
 
 class _Place(Lenient):
@@ -49,8 +47,9 @@ class _Basics(Lenient):
     name: str | None = None
     label: str | None = None
     email: str | None = None
+    phone: str | None = None
     summary: str | None = None
-    location: _Place | None = None
+    location: _Place | str | None = None
 
 
 class _Meta(Lenient):
@@ -76,7 +75,7 @@ class _Resume(Lenient):
     publications: Section = []
 
 
-def record(value: dict[str, Any], source: Source, fallback_id: str | None) -> Record:
+def record(value: dict[str, Any], source: Source) -> Record:
     """Interests and references are left out: they say more about who someone is than about their work."""
     try:
         resume = _Resume.model_validate(value)
@@ -86,23 +85,23 @@ def record(value: dict[str, Any], source: Source, fallback_id: str | None) -> Re
         if value[section]:
             source.leave_out(f'section "{section}"')
     basics, meta = resume.basics, resume.meta or _Meta.model_validate({})
-    identity = resume.id or meta.id or (basics.email and email_id(basics.email)) or fallback_id
-    if not identity:
-        raise InvalidInput("has no `id` and no `basics.email`. Give it one, or a file of its own")
-    others = resume.projects + resume.volunteer + resume.education + resume.certificates
-    passages = [
-        basics.summary,
-        *(_lines(*entry.prose()) for entry in others + resume.awards + resume.publications),
-    ]
+    place = basics.location
+    others = resume.projects + resume.volunteer + resume.awards + resume.publications
+    courses = [course for entry in resume.education for course in entry.courses]
+    passages = [basics.summary, *(_lines(*entry.prose()) for entry in others), ", ".join(courses)]
     skills = (word for s in resume.skills for word in ([s] if isinstance(s, str) else [s.name, *s.keywords]))
     fields = {
-        "id": identity,
+        "id": resume.id or meta.id,
+        "email": basics.email,
+        "phone": basics.phone,
         "name": basics.name,
         "title": basics.label,
         "summary": "\n\n".join(filter(None, passages)),
         "skills": list(dict.fromkeys(filter(None, skills))),
         "experience": [_job(job) for job in resume.work],
-        "location": basics.location and basics.location.model_dump(exclude_none=True),
+        "education": [_studies(entry) for entry in resume.education],
+        "certificates": [entry.name for entry in resume.certificates],
+        "location": place.model_dump(exclude_none=True) if isinstance(place, _Place) else place,
         "languages": [item if isinstance(item, str) else item.language for item in resume.languages],
         "updated_at": meta.modified,
     }
@@ -117,6 +116,11 @@ def _job(job: _Entry) -> Record:
         "end": job.end,
         "description": _lines(job.summary, *job.highlights, ", ".join(job.keywords)) or None,
     }
+
+
+def _studies(entry: _Entry) -> Record:
+    parts = {"school": entry.institution, "degree": entry.study_type, "field": entry.area}
+    return parts | {"start": entry.start, "end": entry.end}
 
 
 def _lines(*lines: str | None) -> str:

@@ -11,12 +11,6 @@ ROWS_ABOVE_HEADER = 50
 SHEET_ROWS = 1_048_576
 WORKBOOK_BYTES = 200_000_000
 WORKBOOK_UNPACKED_BYTES = 1_000_000_000
-DOCUMENT_BYTES = 50_000_000
-DOCUMENT_UNPACKED_BYTES = 100_000_000
-DOCUMENT_MARKUP_BYTES = 20_000_000
-"""A Word file's XML, or the drawing instructions of a PDF's pages."""
-DOCUMENT_PAGES = 200
-DOCUMENT_SECONDS = 60
 PACKING_RATIO = 100
 """For an archive that unpacks to over 10 MB."""
 LISTED = 1_000
@@ -28,8 +22,8 @@ def check(size: int, limit: int, unit: str, remedy: str) -> None:
         raise InvalidInput(f"has {size:,} {unit}, and the limit is {limit:,}. {remedy}")
 
 
-def check_archive(path: Path, limit: int, remedy: str, suffix: str = "") -> None:
+def check_archive(path: Path, limit: int, remedy: str) -> None:
     """Refuse a zip bomb by the sizes that it states, past which `zipfile` never reads."""
     with ZipFile(path) as archive:
-        size = sum(member.file_size for member in archive.infolist() if member.filename.endswith(suffix))
+        size = sum(member.file_size for member in archive.infolist())
     check(size, min(limit, max(10_000_000, path.stat().st_size * PACKING_RATIO)), "bytes unpacked", remedy)

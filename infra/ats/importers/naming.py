@@ -6,7 +6,7 @@ from hashlib import blake2b
 from pathlib import PurePosixPath
 
 from talentloop.infra.ats.importers.source import Source
-from talentloop.infra.ats.importers.values import email_id
+from talentloop.infra.ats.importers.values import EMAIL, email_id
 
 _LONGEST = 100
 _SAYS_NOTHING = re.compile(
@@ -14,7 +14,6 @@ _SAYS_NOTHING = re.compile(
     r"[ _.-]*)+(?:\([0-9]+\))?",
     re.IGNORECASE,
 )
-_EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63})+")
 
 
 def file_id(source: Source, text: str = "") -> str:
@@ -24,7 +23,7 @@ def file_id(source: Source, text: str = "") -> str:
     """
     path = PurePosixPath(unicodedata.normalize("NFC", source.name.removesuffix(".gz"))).with_suffix("")
     if _SAYS_NOTHING.fullmatch(str(path)):
-        email = _EMAIL.search(text[:2000])
+        email = EMAIL.search(text[:2000])
         return email_id(email[0]) if email else f"file-{_digest(text.encode() or source.path.read_bytes())}"
     name = ":".join(path.parts)
     raw = name.encode(errors="surrogateescape")

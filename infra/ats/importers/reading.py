@@ -1,6 +1,7 @@
-"""Files, as candidate events. Needs no service."""
+"""Files, as events. Needs no service."""
 
 import os
+import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
@@ -8,20 +9,19 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from multiprocessing import get_context
 from pathlib import Path
+from typing import get_args
 from zlib import crc32
 
 from pydantic import ValidationError
 
-from talentloop.infra.ats.importers import formats, limits
+from talentloop.infra.ats.importers import candidates, formats, jobs, limits
+from talentloop.infra.ats.importers.applications import Applications, TooOld
 from talentloop.infra.ats.importers.columns import Columns
-from talentloop.infra.ats.importers.source import Options, Record, Row, Source
+from talentloop.infra.ats.importers.source import Options, Record, Recurring, Row, Source
 from talentloop.schemas.errors import InvalidInput, TalentloopError, reasons
-from talentloop.schemas.events import CandidatePatched, CandidateUpserted, encode
+from talentloop.schemas.events import Action, Event, encode
 from talentloop.schemas.limits import EVENT_BYTES
 
-Update = CandidateUpserted | CandidatePatched
-Heading = Callable[[str], Record]
-"""The fields that a résumé's text states, such as its name and title."""
 _READ_IN_TURN = 8
 """Documents that are read here before it pays to start other processes."""
 
@@ -43,15 +43,22 @@ class Reading:
     paths: Sequence[Path]
     options: Options = field(default_factory=Options)
     tell: Callable[[Problem], object] = lambda _: None
-    heading: Heading = lambda _: {}
+    heading: object = None
     good: int = 0
     bad: int = 0
     problems: list[Problem] = field(default_factory=list)
     left_out: set[str] = field(default_factory=set)
+    oldest_refused: datetime | None = None
+    """Of the applications that are past retention."""
+    _told: set[str] = field(default_factory=set)
 
     def __post_init__(self) -> None:
         """Refuse a mistyped command before anything is sent."""
-        Columns(self.options.mapping)
+        Columns(self.options)
+        if odd := set(self.options.stages.values()) - {"none", *get_args(Action)}:
+            raise InvalidInput(f"A stage cannot be `{min(odd)}`. Choose from: {', '.join(get_args(Action))}.")
+        if self.options.patch and self.options.kind in ("jobs", "applications"):
+            raise InvalidInput("--patch is for candidates. A job is replaced whole, and applications add up.")
         try:
             "a".encode(self.options.encoding or "utf-8")
         except LookupError:
@@ -61,26 +68,28 @@ class Reading:
         if missing := [path for path in self.paths if not path.exists()]:
             raise InvalidInput(f"There is no file or folder {missing[0]}. Nothing was imported.")
 
-    def __iter__(self) -> Iterator[Update]:
+    def __iter__(self) -> Iterator[Event]:
         owners: dict[str, Path] = {}
         for source, rows in _with_rows(self._sources()):
-            prefix, number = _event_prefix(source.path), -1
+            events_of, number = self._maker(source), -1
             for number, (place, record, characters) in enumerate(rows):
                 try:
                     if isinstance(record, InvalidInput):
                         raise record
-                    if not place:
-                        if (owner := owners.setdefault(record["id"], source.path)) != source.path:
-                            raise InvalidInput(f"would get the same id as {owner}. Rename or remove one")
-                        record |= self.heading(record["summary"])
-                    event = self._event(f"{prefix}-{number:010d}", record, source)
+                    if not place and (owner := owners.setdefault(record["id"], source.path)) != source.path:
+                        raise InvalidInput(f"would get the same id as {owner}. Rename or remove one")
+                    events = events_of(number, record)
                     if characters > EVENT_BYTES // 20:
-                        limits.check(len(encode(event)), EVENT_BYTES, "bytes", "Shorten its texts")
+                        limits.check(len(encode(events[0])), EVENT_BYTES, "bytes", "Shorten its texts")
+                except Recurring as error:
+                    self._refuse_again(source.path, place, error)
                 except InvalidInput as error:
                     self._refuse(source.path, place, str(error))
+                except ValidationError as error:
+                    self._refuse(source.path, place, self._causes(error))
                 else:
                     self.good += 1
-                    yield event
+                    yield from events
             if number < 0:
                 source.leave_out(f"{source.name}, which has no rows")
 
@@ -92,11 +101,11 @@ class Reading:
             found = False
             for file in formats.files_in(path):
                 source = self._source(file, file.relative_to(path).as_posix())
-                if formats.may_hold_people(file):
+                if formats.may_hold_records(file):
                     found = True
                     yield source
                 else:
-                    source.leave_out(f'file "{source.name}"')
+                    source.leave_out(f'file "{source.name}"{formats.why_not(file)}')
             if not found:
                 self._refuse(path, "", "holds no file in a format that can be imported")
 
@@ -105,24 +114,38 @@ class Reading:
         written = datetime.fromtimestamp(min(_stat(path).st_mtime, now.timestamp()), UTC)
         return Source(path, name, self.options.at or written, self.options, self.left_out)
 
-    def _event(self, event_id: str, record: Record, source: Source) -> Update:
-        identity = record.get("id")
-        if identity is None or identity == "":
-            raise InvalidInput('has no id. Give it one, or name the column with --map "COLUMN=id"')
-        if self.options.id_prefix and isinstance(identity, str | int):
-            record["id"] = self.options.id_prefix + str(identity).strip()
-        at = record.get("updated_at") or source.at
-        kind, name = (CandidatePatched, "patched") if self.options.patch else (CandidateUpserted, "upserted")
-        try:
-            event = kind.model_validate(
-                {"type": f"candidate.{name}", "id": event_id, "at": at, "candidate": record}
-            )
-        except ValidationError as error:
-            causes = (cause.removeprefix("candidate.") for cause in reasons(error).split("; "))
-            raise InvalidInput(
-                "; ".join(f"updated_{c}" if c.startswith("at:") else c for c in causes)
-            ) from None
-        return event
+    def _maker(self, source: Source) -> Callable[[int, Record], Sequence[Event]]:
+        """Makes the events of a file's row, from its number and its record."""
+        options, prefix = self.options, _event_prefix(source.path)
+        if options.kind == "applications":
+            applications = Applications(source)
+            return lambda _, record: applications.events(record)
+
+        def events(number: int, record: Record) -> Sequence[Event]:
+            if not record.get("id"):
+                raise InvalidInput('has no id. Give it one, or name the column with --map "COLUMN=id"')
+            record["id"] = options.id_prefix + record["id"]
+            event_id, at = f"{prefix}-{number:010d}", record.get("updated_at") or source.at
+            if options.kind == "jobs":
+                return jobs.events(event_id, at, record)
+            return [candidates.event(event_id, at, record, options)]
+
+        return events
+
+    def _causes(self, error: ValidationError) -> str:
+        time = "applied_" if self.options.kind == "applications" else "updated_"
+        causes = (re.sub(r"^(?:candidate|job)(?:\.|: )", "", cause) for cause in reasons(error).split("; "))
+        return "; ".join(time + cause if cause.startswith("at:") else cause for cause in causes)
+
+    def _refuse_again(self, path: Path, place: str, error: Recurring) -> None:
+        if isinstance(error, TooOld):
+            self.oldest_refused = min(error.at, self.oldest_refused or error.at)
+        if str(error) in self._told:
+            self.bad += 1
+            return
+        self._refuse(path, place, f"{error}. Later rows with this fault are counted, not listed")
+        if len(self._told) < limits.LISTED:
+            self._told.add(str(error))
 
     def _refuse(self, path: Path, place: str, cause: str) -> None:
         self.bad += 1

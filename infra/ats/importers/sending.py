@@ -1,17 +1,23 @@
-"""Sends candidates through Kafka, and returns once searches find them."""
+"""Sends events through Kafka, and returns once searches and training find them."""
 
 import asyncio
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from importlib.util import find_spec
-from typing import Any
+from typing import Any, TypeVar
 
-from talentloop.infra.client import Client
+from talentloop.infra.client import Client, NotDelivered
 from talentloop.infra.settings import Settings
-from talentloop.schemas.events import Event
+from talentloop.schemas.errors import Unavailable
+from talentloop.schemas.events import Event, Feedback
 
+E = TypeVar("E")
 Progress = Callable[[int, int], object]
-"""Is told how many people are searchable, and how many were sent."""
+"""Is told how many events are stored, and how many were sent."""
+QUEUED = 20_000
+"""About the most candidates that an import keeps waiting in Kafka, where another tenant's would queue behind them."""
+FEEDBACK_PER_CANDIDATE = 10
+"""The agents store about this many feedback events in the time of one candidate."""
 
 
 def import_candidates(
@@ -29,7 +35,7 @@ def send(
 ) -> int:
     """Return the number of events once searches show them or, without `wait`, once Kafka has them."""
     with Client(settings) as client:
-        sent = client.send_all(events, bulk=True)
+        sent = client.send_all(_paced(events, client) if wait else events, bulk=True)
         if not (wait and sent):
             return sent
         client.wait(progress=progress and (lambda left: progress(max(0, sent - left), sent)))
@@ -40,6 +46,22 @@ def send(
     return sent
 
 
+def _paced(events: Iterable[E], client: Client) -> Iterator[E]:
+    pacing, since = True, 0
+    for event in events:
+        yield event
+        since += 1
+        most = QUEUED * (FEEDBACK_PER_CANDIDATE if isinstance(event, Feedback) else 1)
+        if pacing and since >= most // 2:
+            since = 0
+            try:
+                client.wait(behind=most // 2)
+            except NotDelivered:
+                raise
+            except Unavailable:  # No agent runs. Kafka takes the rest, and the last wait says so.
+                pacing = False
+
+
 async def _refresh(settings: Settings) -> None:
     from talentloop.infra.opensearch import client as opensearch
     from talentloop.infra.opensearch import search_index
@@ -47,4 +69,5 @@ async def _refresh(settings: Settings) -> None:
 
     async with opensearch.connect(settings, timeout=300) as client:
         await search_index.refresh(client, settings)
-        await Stores(client, settings).profiles.refresh()  # so that `status` counts them too
+        stores = Stores(client, settings)
+        await asyncio.gather(stores.profiles.refresh(), stores.jobs.refresh(), stores.feedback.refresh())

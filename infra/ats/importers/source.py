@@ -7,14 +7,16 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from io import TextIOWrapper
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import IO, Any, Literal, NamedTuple
 
 from talentloop.infra.ats.importers import limits
 from talentloop.schemas.dates import Order
 from talentloop.schemas.errors import InvalidInput
+from talentloop.schemas.events import Action
 
 Record = dict[str, Any]
-"""A candidate that is not yet checked, perhaps with an `updated_at`."""
+"""A candidate, a job or an application that is not yet checked."""
+Kind = Literal["candidates", "jobs", "applications"]
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,16 @@ class Options:
     encoding: str | None = None
     sheet: str | None = None
     dates: Order | None = None
+    kind: Kind | None = None
+    """None reads candidates, but refuses a file that looks like another kind."""
+    stages: Mapping[str, Action | Literal["none"]] = field(default_factory=dict)
+    """A stage's name, and the action that reaching it is."""
+    retention_days: float | None = None
+    """An older application is refused, since the agents would delete it."""
+
+
+class Recurring(InvalidInput):
+    """A fault that many rows share. It is told for the first of them, and counted for all."""
 
 
 class Row(NamedTuple):
@@ -84,6 +96,4 @@ def decoded(text: str) -> str:
 
 
 def too_long() -> InvalidInput:
-    return InvalidInput(
-        f"has over {limits.ROW_CHARACTERS:,} characters, which is the limit for one candidate"
-    )
+    return InvalidInput(f"has over {limits.ROW_CHARACTERS:,} characters, which is the limit for one row")

@@ -5,6 +5,8 @@ import unicodedata
 from datetime import UTC, date, datetime, timedelta
 from functools import lru_cache
 from hashlib import blake2b
+from typing import Any
+from urllib.parse import unquote
 
 from talentloop.schemas.dates import Order, read_moment, read_month
 
@@ -70,6 +72,10 @@ _NO_YEARS = re.compile(
     r"(?:<|less than|under|unter|menos de) ?1(?: ?(?:year|jahr|año))?|1年以[下内]|应届.*|无经验|fresher"
 )
 _ROUNDED = re.compile(r"[0-9][.,][0-9]+[eE]\+[0-9]+")
+EMAIL = re.compile(r"(?<![\w.+-])\w[\w.+'-]{0,63}@[\w-]{1,63}(?:\.[\w-]{1,63})+")
+_LINK = re.compile(r"(?:https?://)?(?:www\.)?([\w-]+(?:\.[\w-]+)+)(/[^?#]*)?(\?[^#]*)?(?:#.*)?")
+_OTHER_PHONE = re.compile(r" ?/ ?(?=\+)| ::: ")
+_WORDING = ("value", "name", "title", "text", "label", "language", "email", "number")
 _EXCEL_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
 
 
@@ -85,6 +91,40 @@ def identifier(text: str) -> str:
 def email_id(address: str) -> str:
     """An id for someone who has none. It stays the same from file to file, and does not show the address."""
     return "email-" + blake2b(address.strip().casefold().encode(), digest_size=10).hexdigest()
+
+
+def link_id(link: str) -> str | None:
+    """The same for each way to write one profile's address. None for a site's front page, which many share."""
+    if not (found := _LINK.fullmatch(unquote(link).strip().casefold())):
+        return None
+    host, path, query = found.groups("")
+    if host.endswith((".linkedin.com", ".xing.com")) or host in ("linkedin.com", "xing.com"):
+        host, query = ".".join(host.split(".")[-2:]), ""
+    if not (page := path.rstrip("/") + query):
+        return None
+    return "link-" + blake2b((host + page).encode(), digest_size=10).hexdigest()
+
+
+def text_in(value: Any) -> str:
+    """What a JSON value says as one text. Many APIs write {"id": 7, "name": "SQL"} for "SQL"."""
+    if isinstance(value, dict):
+        value = next((value[name] for name in _WORDING if isinstance(value.get(name), str | int)), None)
+    if value is None or isinstance(value, list) or value != value:  # NaN is how pandas writes a missing value
+        return ""
+    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
+        return str(int(value))
+    return str(value).strip()
+
+
+def addresses(text: str) -> list[str]:
+    return EMAIL.findall(text)
+
+
+def phones(text: str) -> list[str]:
+    """A number that a spreadsheet has rounded, as in 4.16E+09, is nobody's."""
+    text = text.removeprefix('="').strip("'\"")
+    parts = [] if _ROUNDED.fullmatch(text) else (p for item in items(text) for p in _OTHER_PHONE.split(item))
+    return [identifier(part) for part in parts if sum(map(str.isdigit, part)) >= 5]
 
 
 def items(text: str) -> list[str]:

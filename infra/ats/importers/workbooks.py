@@ -12,7 +12,7 @@ from typing import Any
 from talentloop.infra.ats.importers import limits
 from talentloop.infra.ats.importers.columns import Columns
 from talentloop.infra.ats.importers.source import Row, Source
-from talentloop.infra.ats.importers.tables import Cells, Table, find_header, no_header
+from talentloop.infra.ats.importers.tables import Cells, Header, Table, check_header, find_header
 from talentloop.schemas.errors import InvalidInput
 
 Sheets = dict[str, Callable[[], Iterable[Iterable[Any]]]]
@@ -21,7 +21,7 @@ _REMEDY = "Save it as CSV, which has no limit"
 
 
 def read(source: Source) -> Iterator[Row]:
-    """Every sheet with a header, provided that they all have the same one."""
+    """Every sheet of the kind that is asked for, provided that they all have the same header."""
     limits.check(source.path.stat().st_size, limits.WORKBOOK_BYTES, "bytes", _REMEDY)
     with ExitStack() as stack:
         sheets = (_xls if source.path.suffix.lower() == ".xls" else _xlsx)(source, stack)
@@ -29,14 +29,12 @@ def read(source: Source) -> Iterator[Row]:
             if wanted not in sheets:
                 raise InvalidInput(f'has no sheet "{wanted}". Choose from: {", ".join(sheets)}')
             sheets = {wanted: sheets[wanted]}
-        columns = Columns(source.options.mapping)
+        columns = Columns(source.options)
         headers = {
             name: find_header(islice(_cells(rows, 0), limits.ROWS_ABOVE_HEADER + 1), columns)
             for name, rows in sheets.items()
         }
-        chosen = {name: header for name, header in headers.items() if header.identifies}
-        if not chosen:
-            raise no_header(max(headers.values(), key=lambda header: header.fit))
+        chosen = _of_this_kind(headers, source)
         if len({header.fields for header in chosen.values()}) > 1:
             raise InvalidInput(f"has different tables in {', '.join(chosen)}. Choose one with --sheet NAME")
         for name, header in headers.items():
@@ -44,6 +42,19 @@ def read(source: Source) -> Iterator[Row]:
                 yield from Table(source, header, partial(_cells, sheets[name], header.number), f"{name} row")
             elif header.names:
                 source.leave_out(f'{source.name}, sheet "{name}"')
+
+
+def _of_this_kind(headers: dict[str, Header], source: Source) -> dict[str, Header]:
+    chosen, refusals = {}, {}
+    for name, header in headers.items():
+        try:
+            check_header(header, source, name if len(headers) > 1 else f"{name} {source.path.name}")
+            chosen[name] = header
+        except InvalidInput as error:
+            refusals[name] = error
+    if not chosen:
+        raise refusals[max(refusals, key=lambda name: headers[name].fit)]
+    return chosen
 
 
 def _cells(rows: Callable[[], Iterable[Iterable[Any]]], after: int) -> Iterator[Cells]:

@@ -1,7 +1,6 @@
 """`talentloop import`."""
 
 import gc
-import re
 import sys
 import time
 from collections.abc import Iterable, Iterator
@@ -14,11 +13,12 @@ import typer
 from talentloop.cli.common import Json, print_json, say, settings_of
 
 if TYPE_CHECKING:
-    from talentloop.infra.ats.importers.reading import Reading, Update
+    from talentloop.infra.ats.importers.reading import Reading
+    from talentloop.infra.ats.importers.source import Kind
+    from talentloop.schemas.events import Event
 
 app = typer.Typer()
 LEFT_OUT_SHOWN = 30
-HEADING_CHARACTERS = 300
 
 
 class DateOrder(StrEnum):
@@ -30,6 +30,13 @@ class DateOrder(StrEnum):
 def import_(
     context: typer.Context,
     files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Files or folders.")],
+    jobs: Annotated[bool, typer.Option("--jobs", help="The files hold jobs.")] = False,
+    applications: Annotated[
+        bool, typer.Option("--applications", help="The files hold past applications, to learn from.")
+    ] = False,
+    candidates: Annotated[
+        bool, typer.Option("--candidates", help="The files hold people, whatever their columns suggest.")
+    ] = False,
     at: Annotated[
         str | None, typer.Option(help="The time of rows without `updated_at`, or `now`. Default: the file's.")
     ] = None,
@@ -39,31 +46,46 @@ def import_(
             "--map", metavar="COLUMN=FIELD", help="What a column fills. *=attributes keeps the rest."
         ),
     ] = None,
+    stages: Annotated[
+        list[str] | None,
+        typer.Option("--stage", metavar="NAME=ACTION", help="What reaching one of your own stages means."),
+    ] = None,
     patch: Annotated[bool, typer.Option("--patch", help="Change only the fields that a row gives.")] = False,
     id_prefix: Annotated[str, typer.Option(help="Goes before every id, to keep two sources apart.")] = "",
     dates: Annotated[DateOrder | None, typer.Option(help="How to read a date such as 01/02/2024.")] = None,
     encoding: Annotated[str | None, typer.Option(help="Of text that is not Unicode, such as cp1252.")] = None,
     sheet: Annotated[str | None, typer.Option(help="The sheet of a workbook.")] = None,
-    dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Print the candidates and send nothing.")
-    ] = False,
-    wait: Annotated[bool, typer.Option(help="Wait until they are searchable, not just in Kafka.")] = True,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Print what was read and send nothing.")] = False,
+    wait: Annotated[bool, typer.Option(help="Wait until they can be used, not just in Kafka.")] = True,
     as_json: Json = False,
 ) -> None:
-    """Send candidates through Kafka, and return when they are searchable.
+    """Send candidates, jobs or applications through Kafka, and return when they can be used.
 
     Reads JSON Lines, JSON, JSON Resume, CSV, Excel, and PDF, Word and text résumés. A bad row is reported
     and makes the exit status 1, while the good rows go in. It is safe to run twice.
     """
     from talentloop.infra.ats.importers.reading import Reading
     from talentloop.infra.ats.importers.source import Options
+    from talentloop.infra.settings import load_settings
 
     order: Any = dates and dates.value
-    options = Options(_time(at, order), patch, id_prefix, _mapping(mapping or []), encoding, sheet, order)
+    kind = _kind(candidates=candidates, jobs=jobs, applications=applications)
+    options = Options(
+        at=_time(at, order),
+        patch=patch,
+        id_prefix=id_prefix,
+        mapping=_pairs("--map", mapping, 'COLUMN=FIELD, such as --map "Ref=id"'),
+        encoding=encoding,
+        sheet=sheet,
+        dates=order,
+        kind=kind,
+        stages=_pairs("--stage", stages, 'NAME=ACTION, such as --stage "Coffee Chat=contact"'),
+        retention_days=load_settings(context.obj).retention.decisions_days if applications else None,
+    )
     status = _Status()
-    reading = Reading(files, options, lambda problem: status.say(str(problem)), heading_fields)
+    reading = Reading(files, options, lambda problem: status.say(str(problem)))
     if dry_run:
-        _print_candidates(reading, as_json)
+        _print_rows(reading, as_json)
     else:
         from talentloop.infra.ats.importers.sending import send
 
@@ -71,15 +93,25 @@ def import_(
         gc.freeze()
         gc.set_threshold(50_000)
         try:
-            send(settings_of(context), status.counting(reading), status.searchable, wait)
+            send(settings_of(context), status.counting(reading), status.stored, wait)
         finally:
             status.clear()
         if as_json:
             print_json(_report(reading))
         else:
-            print(f"{'Imported' if wait else 'Sent'} {reading.good:,} candidate{'s' * (reading.good != 1)}.")
+            noun = (kind or "candidates").removesuffix("s" * (reading.good == 1))
+            print(f"{'Imported' if wait else 'Sent'} {reading.good:,} {noun}.")
     _advise(reading)
     raise typer.Exit(1 if reading.bad else 0)
+
+
+def _kind(**flags: bool) -> "Kind | None":
+    from talentloop.schemas.errors import InvalidInput
+
+    given: list[Any] = [kind for kind, chosen in flags.items() if chosen]
+    if len(given) > 1:
+        raise InvalidInput(f"Found --{given[0]} and --{given[1]}. Import one kind of file at a time.")
+    return given[0] if given else None
 
 
 def _time(text: str | None, order: Any) -> Any:
@@ -98,27 +130,14 @@ def _time(text: str | None, order: Any) -> Any:
     return at
 
 
-def _mapping(pairs: list[str]) -> dict[str, str]:
+def _pairs(option: str, pairs: list[str] | None, expected: str) -> dict[str, Any]:
     from talentloop.schemas.errors import InvalidInput
 
-    if bad := [pair for pair in pairs if "=" not in pair]:
-        raise InvalidInput(f'Found --map "{bad[0]}"; expected COLUMN=FIELD, such as --map "Ref=id".')
-    return {column.strip(): field.strip().lower() for column, _, field in (p.rpartition("=") for p in pairs)}
-
-
-def heading_fields(text: str) -> dict[str, str]:
-    """Only the top is read: a name further down may be a referee's."""
-    from talentloop.serving.language.naming import stated_names
-    from talentloop.serving.language.titles import heading_title
-
-    # An address, a phone number or a label may stand before the title.
-    lines = text.split("\n", 6)
-    title = heading_title(text) or heading_title(
-        "\n".join(s for s in lines[:6] if not re.search(r"@|\d\d", s))
-    )
-    title = title and (heading_title(re.split("[:：]", title)[-1]) or title)
-    name = next(filter(None, stated_names(text[:HEADING_CHARACTERS], title)), None)
-    return {field: value for field, value in (("name", name), ("title", title)) if value}
+    if bad := [pair for pair in pairs or [] if "=" not in pair]:
+        raise InvalidInput(f'Found {option} "{bad[0]}"; expected {expected}.')
+    return {
+        name.strip(): value.strip().lower() for name, _, value in (p.rpartition("=") for p in pairs or [])
+    }
 
 
 def _report(reading: "Reading") -> dict[str, Any]:
@@ -128,18 +147,16 @@ def _report(reading: "Reading") -> dict[str, Any]:
     return {"imported": reading.good, "bad": reading.bad, "problems": reading.problems, "left_out": left_out}
 
 
-def _print_candidates(reading: "Reading", as_json: bool) -> None:
-    """JSON Lines that can be imported, or one object. Neither is held in memory."""
+def _print_rows(reading: "Reading", as_json: bool) -> None:
+    """JSON Lines, or one object. Neither is held in memory."""
     from pydantic_core import to_json
 
+    from talentloop.cli.imports_preview import shown
+
     write = sys.stdout.buffer.write
-    write(b'{"candidates": [\n' if as_json else b"")
+    write(f'{{"{reading.options.kind or "candidates"}": [\n'.encode() if as_json else b"")
     for number, event in enumerate(reading):
-        write(b"," if as_json and number else b"")
-        shown = event.candidate.model_dump_json(
-            exclude_unset=True, exclude_defaults=not reading.options.patch
-        )
-        write(f"{shown}\n".encode())
+        write((b"," if as_json and number else b"") + to_json(shown(event)) + b"\n")
     write(b"], " + to_json(_report(reading) | {"imported": 0})[1:] + b"\n" if as_json else b"")
     sys.stdout.buffer.flush()
 
@@ -149,7 +166,15 @@ def _advise(reading: "Reading") -> None:
         more = f"; and {len(left_out) - LEFT_OUT_SHOWN:,} more" if len(left_out) > LEFT_OUT_SHOWN else ""
         say(f"Left out: {'; '.join(left_out[:LEFT_OUT_SHOWN])}{more}.")
         if any(what.startswith(("column", "field")) for what in left_out):
-            say('To use a column, pass --map "COLUMN=FIELD". To keep all for filters, --map "*=attributes".')
+            keep = ' To keep all for filters, --map "*=attributes".' * (
+                reading.options.kind != "applications"
+            )
+            say(f'To use a column, pass --map "COLUMN=FIELD".{keep}')
+    if oldest := reading.oldest_refused:
+        days = int((time.time() - oldest.timestamp()) // 86_400)
+        say(
+            f"The oldest application is from {oldest:%Y-%m-%d}: `retention.decisions_days` must be over {days + 1}."
+        )
     if reading.bad:
         say(f"talentloop: {reading.bad:,} bad, {reading.good:,} good. Fix the bad ones, and run this again.")
 
@@ -162,15 +187,15 @@ class _Status:
         self._pause = 0.2 if self._terminal else 10
         self._next = time.monotonic() + self._pause
 
-    def counting(self, events: Iterable["Update"]) -> Iterator["Update"]:
+    def counting(self, events: Iterable["Event"]) -> Iterator["Event"]:
         for count, event in enumerate(events, 1):
             if time.monotonic() > self._next:
                 self._show(f"{count:,} read")
             yield event
 
-    def searchable(self, done: int, sent: int) -> None:
+    def stored(self, done: int, sent: int) -> None:
         if time.monotonic() > self._next:
-            self._show(f"{done:,} of {sent:,} searchable ({done / sent:.0%})")
+            self._show(f"{done:,} of {sent:,} stored ({done / sent:.0%})")
 
     def say(self, message: str) -> None:
         self.clear()
@@ -184,3 +209,6 @@ class _Status:
         self._next = time.monotonic() + self._pause
         self.clear()
         print(text, end="" if self._terminal else "\n", file=sys.stderr, flush=True)
+
+
+heading_fields = None

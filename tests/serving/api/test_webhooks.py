@@ -17,6 +17,7 @@ from talentloop.infra.stores.api_keys import Keys
 from talentloop.infra.stores.state.departures import Departures
 from talentloop.infra.stores.state.feedback import FeedbackRecord, effective
 from talentloop.schemas.events import EVENT, Feedback, JobClosed, JobUpserted
+from talentloop.schemas.scope import Scope
 from talentloop.serving.api.app import create_app
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
@@ -25,13 +26,15 @@ YESTERDAY = datetime.now(UTC) - timedelta(days=1)
 
 
 class Api:
-    def __init__(self, http, engine):
-        self.http, self.engine, self.stores = http, engine, engine.stores
+    def __init__(self, http, clients):
+        self.http, self.clients, self.stores = http, clients, clients.stores(Scope())
         self.acts, self._read = [], {}
 
-    async def post(self, body, secret=SECRET):
+    async def post(self, body, secret=SECRET, path=""):
         signature = f"sha256 {hmac.new(secret.encode(), body, sha256).hexdigest()}"
-        return await self.http.post("/webhooks/greenhouse", content=body, headers={"Signature": signature})
+        return await self.http.post(
+            f"/webhooks/greenhouse{path}", content=body, headers={"Signature": signature}
+        )
 
     async def hook(self, action, **payload):
         answer = await self.post(json.dumps({"action": action, "payload": payload}).encode())
@@ -40,7 +43,7 @@ class Api:
 
     async def published(self):
         """What is new in Kafka, which is then stored."""
-        settings = self.engine.settings
+        settings = self.clients.settings
 
         def read():
             held = kafka.held(settings, kafka.agent_topics(settings))
@@ -91,7 +94,7 @@ async def api(module_settings):
             await app(scope | {"state": dict(state)}, receive, send)
 
         async with httpx.AsyncClient(transport=httpx.ASGITransport(started), base_url="http://api") as http:
-            yield Api(http, state["engine"])
+            yield Api(http, state["clients"])
 
 
 def application(person, minute=0, **fields):
@@ -111,8 +114,8 @@ async def test_only_a_body_signed_with_the_secret_is_taken(api, monkeypatch):
     for headers in ({}, {"Signature": "sha256 é".encode()}):
         assert (await api.http.post("/webhooks/greenhouse", content=body, headers=headers)).status_code == 401
     for secret in (None, SecretStr("")):
-        off = api.engine.settings.model_copy(update={"greenhouse": GreenhouseSettings(secret=secret)})
-        monkeypatch.setattr(api.engine, "settings", off)
+        off = api.clients.settings.model_copy(update={"greenhouse": GreenhouseSettings(secret=secret)})
+        monkeypatch.setattr(api.clients, "settings", off)
         assert (await api.post(body, "")).status_code == 404
     assert await api.published() == []
 
@@ -157,7 +160,8 @@ async def test_an_update_adds_to_a_resume_and_blanks_nothing(api):
 
 
 async def test_a_resume_that_comes_after_the_webhook_is_kept_too(api):
-    await api.hook("update_candidate", candidate={"id": 2, "title": "Chef", "employments": JOBS})
+    person = {"id": 2, "title": "Chef", "employments": JOBS}
+    await api.hook("application_updated", application=application(2, candidate=person))
     assert len((await api.profile("2")).candidate.experience) == 2
     await api.given("candidate.upserted", candidate={"id": "2", **RESUME})
     person = (await api.profile("2")).candidate
@@ -165,13 +169,36 @@ async def test_a_resume_that_comes_after_the_webhook_is_kept_too(api):
 
 
 async def test_a_redelivered_update_does_not_undo_a_later_one(api):
+    await api.given("candidate.upserted", candidate={"id": "3", **RESUME})
     for title in ("Cook", "Chef", "Cook"):
         await api.hook("update_candidate", candidate={"id": 3, "title": title})
     assert (await api.profile("3")).candidate.title == "Chef"
 
 
 async def test_a_private_candidate_is_not_made_searchable(api):
-    assert await api.hook("update_candidate", candidate={"id": 4, "title": "CFO", "is_private": True}) == []
+    private = {"id": 4, "title": "CFO", "is_private": True}
+    assert await api.hook("application_updated", application=application(4, candidate=private)) == []
+    assert await api.hook("update_candidate", candidate={"id": 4, "title": "CFO"}) == []
+
+
+async def test_an_application_counts_once_until_it_is_deleted(api):
+    made = application(15, applied_at=YESTERDAY.isoformat())
+    await api.hook("new_candidate_application", application=made)
+    await api.hook("application_updated", application=made)
+    await api.hook("new_prospect_application", application=application(16, prospect=True))
+    assert (api.stands("15"), api.stands("16")) == ([("apply", "9", None)], [])
+    await api.hook("delete_application", application={"id": 150, "candidate_id": 15, "job_id": 9})
+    assert api.stands("15") == []
+
+
+async def test_a_tenants_webhook_takes_only_its_secret_and_acts_only_for_it(api):
+    await api.clients.tenants.create("acme", "acme's own")
+    await api.clients.tenants.create("bare")
+    body = b'{"action": "delete_candidate", "payload": {"person": {"id": 405}}}'
+    for secret, path in ((SECRET, "/acme"), ("acme's own", ""), ("acme's own", "/nobody"), ("", "/bare")):
+        assert (await api.post(body, secret, path)).status_code == 401
+    assert (await api.post(body, "acme's own", "/acme")).status_code == 200
+    assert [event.tenant for event in await api.published()] == ["acme"]
 
 
 async def test_stages_count_once_each(api):
@@ -216,17 +243,21 @@ async def test_merges_deletions_and_anonymizing_take_people_out(api):
     await api.hook("merge_candidate", person={"id": 11, "new_candidate_id": 14})
     await api.hook("delete_candidate", person={"id": 12})
     await api.hook("candidate_anonymized", candidate_id=13, anonymized_fields=["notes", "full_name"])
-    await api.hook("candidate_anonymized", candidate_id=14, anonymized_fields=["notes"])
+    not_held = ["notes", "rejection_notes", "custom_candidate_fields", "touchpoints", "emails", "yet_unknown"]
+    await api.hook("candidate_anonymized", candidate_id=14, anonymized_fields=not_held)
+    assert await api.hook("delete_candidate", person={"id": 11}) == []
     assert (await api.profile("11")).merged_into == "14"
     assert [(await api.profile(person)).erased for person in ("12", "13", "14")] == [True, True, False]
 
 
 async def test_a_job_keeps_its_filters_and_description_through_updates(api):
+    offices = [{"name": "Remote", "location": None}, {"name": "HQ", "location": "Leeds, UK"}]
     await api.given("job.upserted", job={"id": "20", "title": "Cook", "filters": {"clearance": "secret"}})
     await api.hook("job_post_updated", job_id=20, title="Join us", content="<p>Bake &amp; roast</p><li>Daily")
-    await api.hook("job_updated", job={"id": 20, "name": "Chef", "status": "closed"})
+    await api.hook("job_updated", job={"id": 20, "name": "Chef", "status": "closed", "offices": offices})
     job, closed = await api.stores.jobs.get("20")
     assert (job.title, job.description, closed) == ("Chef", "Bake & roast\nDaily", True)
+    assert job.location.city == "Leeds, UK"
     assert "secret" in job.filters.model_dump_json()
     await api.hook("job_post_updated", job_id=20, content="Grill")
     assert (await api.stores.jobs.get("20")).closed
@@ -237,8 +268,9 @@ async def test_a_job_keeps_its_filters_and_description_through_updates(api):
 async def test_every_real_payload_gives_its_events(api, shared_data):
     patched, upserted = {"candidate.patched"}, {"job.upserted"}
     expected = {
-        **dict.fromkeys(["application_created", "application_updated", "prospect_created"], patched),
-        "candidate_prospect_updated": patched,
+        **dict.fromkeys(["application_updated", "prospect_created"], patched),
+        "application_created": patched | {"apply"},
+        "application_deleted": {"undo apply"},
         "candidate_stage_change": patched | {"shortlist"},
         "candidate_hired": patched | {"hire"},
         "candidate_unhired": patched | {"undo hire"},
@@ -260,7 +292,7 @@ async def test_every_real_payload_gives_its_events(api, shared_data):
 
 
 async def test_a_ubi_click_is_feedback_once_and_other_events_are_ignored(api):
-    key = await Keys(api.engine.client, api.engine.settings).create("site", "ingest")
+    key = await Keys(api.clients.opensearch, api.clients.settings).create("site", "ingest")
 
     async def send(events, key=key):
         return await api.http.post("/v1/ubi/events", json=events, headers={"Authorization": f"Bearer {key}"})

@@ -4,11 +4,19 @@ from talentloop.infra.ats.importers.reading import Reading
 from talentloop.infra.ats.importers.source import Options
 
 
+def _dumped(events, part):
+    return [
+        getattr(e, part).model_dump(mode="json", exclude_defaults=True) for e in events if hasattr(e, part)
+    ]
+
+
 class Read:
     def __init__(self, paths, **options):
         reading = Reading(paths, Options(**options))
         self.events = list(reading)
-        self.people = [e.candidate.model_dump(mode="json", exclude_defaults=True) for e in self.events]
+        self.people = _dumped(self.events, "candidate")
+        self.jobs = _dumped(self.events, "job")
+        self.bad = reading.bad
         self.ids = [person["id"] for person in self.people]
         self.problems = {problem.place: problem.cause for problem in reading.problems}
         self.messages = [str(problem) for problem in reading.problems]

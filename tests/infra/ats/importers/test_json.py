@@ -7,7 +7,7 @@ import pytest
 
 from talentloop.infra.ats.importers import json_files
 from talentloop.infra.ats.importers.reading import Reading
-from talentloop.infra.stores.state.person import Person
+from talentloop.infra.stores.state.person import PersonState
 from talentloop.schemas.errors import InvalidInput
 
 PEOPLE = [{"id": "a", "title": "Cook", "summary": 'é "x" ' * 20}, {"id": "b", "skills": ["C, C++"]}]
@@ -68,9 +68,9 @@ def test_a_broken_array_keeps_what_came_before_and_says_where(read, content, cau
 
 
 def test_fields_that_are_not_ours_are_named_or_mapped(read):
-    line = json.dumps({"ID": "a", "role": "Cook", "desk": 4, "experience": [{"title": "x", "employer": "y"}]})
-    assert read("a.jsonl", line).left_out == {'field "role"', 'field "desk"', 'field "experience.employer"'}
-    (person,) = read("a.jsonl", line, mapping={"role": "title", "*": "attributes"}, id_prefix="x-").people
+    line = json.dumps({"ID": "a", "trade": "Cook", "desk": 4, "experience": [{"title": "x", "boss": "y"}]})
+    assert read("a.jsonl", line).left_out == {'field "trade"', 'field "desk"', 'field "experience.boss"'}
+    (person,) = read("a.jsonl", line, mapping={"trade": "title", "*": "attributes"}, id_prefix="x-").people
     assert person == {"id": "x-a", "title": "Cook", "experience": [{"title": "x"}], "attributes": {"desk": 4}}
 
 
@@ -89,7 +89,7 @@ def test_the_last_row_of_the_newest_file_wins_in_any_order_of_delivery(read):
         return "\n".join(json.dumps({"id": "a", "title": t, "updated_at": "2020-01-01"}) for t in titles)
 
     def title(events):
-        person = Person("a")
+        person = PersonState("a")
         for event in events:
             person.apply(event)
         return person.candidate.title
@@ -141,21 +141,25 @@ def test_a_json_resume_becomes_a_candidate(read):
         "basics": {"name": "Ana Ruiz", "label": "Nurse", "location": {"city": "Vigo", "countryCode": "ES"}},
         "work": [{"name": "Clinic", "position": "Nurse", "startDate": "2017", "highlights": ["Ran triage"]}],
         "education": [{"studyType": "BSc", "area": "Nursing"}],
+        "certificates": [{"name": "ACLS", "issuer": "Red Cross"}],
         "skills": [{"name": "Care", "keywords": ["ICU"]}],
         "languages": [{"language": "Galician"}],
         "interests": [{"name": "Church choir"}],
     }
+    resume["basics"]["phone"] = "+34 600 123 456"
     found = read("ana.json", json.dumps(resume))
     assert found.people == [
         {
             "id": "ana",
             "name": "Ana Ruiz",
             "title": "Nurse",
-            "summary": "BSc, Nursing",
             "skills": ["Care", "ICU"],
             "experience": [
                 {"title": "Nurse", "company": "Clinic", "start": "2017-01-01", "description": "Ran triage"}
             ],
+            "education": [{"degree": "BSc", "field": "Nursing"}],
+            "certificates": [{"name": "ACLS"}],
+            "phones": ["+34 600 123 456"],
             "location": {"city": "Vigo", "country": "ES"},
             "languages": ["Galician"],
         }

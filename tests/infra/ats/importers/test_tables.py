@@ -184,6 +184,13 @@ def test_an_old_workbook_does_too(read, tmp_path):
 
 def test_a_sheet_of_jobs_is_not_taken_for_people(read, tmp_path):
     workbook(tmp_path / "a.xlsx", People=[HEADER.split(","), CELLS], Jobs=[["ID", "Title"], [1, "Cook"]])
+    assert (read("a.xlsx").people, read("a.xlsx").left_out) == ([ANA], {'a.xlsx, sheet "Jobs"'})
+    assert read("a.xlsx", kind="jobs").jobs == [{"id": "1", "title": "Cook"}]
+    assert "--jobs" in read("a.xlsx", sheet="Jobs").problems[""]
+
+
+def test_sheets_with_different_columns_need_a_choice(read, tmp_path):
+    workbook(tmp_path / "a.xlsx", People=[HEADER.split(","), CELLS], More=[["ID", "Skills"], [1, "SQL"]])
     assert "--sheet" in read("a.xlsx").problems[""]
     assert read("a.xlsx", sheet="People").people == [ANA]
 
