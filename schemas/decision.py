@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict
 
 from talentloop.schemas.filters import Filters
 from talentloop.schemas.scope import DEFAULT_TENANT
-from talentloop.schemas.search import Query
+from talentloop.schemas.search import Query, Sort
 
 
 class Trial(BaseModel):
@@ -36,8 +36,15 @@ class Decision(BaseModel):
     """The position at which the page starts."""
     at: datetime
     actor: str | None
+    key: str | None = None
+    """The name of the API key that asked. Unlike `actor`, the sender cannot choose it."""
     query: Query
     job_filters: Filters | None
+    shortened: bool = False
+    """Whether long texts and lists in `query` and `job_filters` were cut."""
+    applicants: int = 0
+    """How many people the search was confined to by id; 0 for a search of the whole pool."""
+    sort: Sort = "best"
     wanted: str
     """The short text that L2 was given as the query."""
     model: str
@@ -50,9 +57,9 @@ class Decision(BaseModel):
     candidates: list[str]
     positions: list[int]
     """Places in the served order, from 0."""
-    propensities: list[float]
-    """The chance that exploration put the person at that position."""
     scores: list[float]
+    tiers: list[int] = []
+    """0 for those who meet every must. The order is by tier first, and by score within it."""
     l2_scores: list[float | None]
     feature_names: list[str]
     features: bytes

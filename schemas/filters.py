@@ -1,13 +1,16 @@
 """Hard filters: no result breaks one, and an unknown value passes none."""
 
 from datetime import date
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import ConfigDict, Field, model_validator
 
 from talentloop.schemas import limits
 from talentloop.schemas.base import Id, Latitude, Listed, Longitude, Name, OrDefault, Scalar, Strict, Years
+from talentloop.schemas.candidate import DegreeLevel
+from talentloop.schemas.dates import Moment
 
+Seniority = Literal["intern", "junior", "mid", "senior", "lead", "manager", "director", "executive"]
 Few = Annotated[list[Name], Field(max_length=limits.FILTER_ITEMS), Listed]
 Ids = Annotated[list[Id], Field(max_length=limits.FILTER_IDS)]
 OneOf = Scalar | Annotated[list[Scalar], Field(max_length=limits.LIST_ITEMS)]
@@ -35,6 +38,26 @@ class Area(Strict):
         return self
 
 
+class Comparison(Strict):
+    """What an attribute must be, in place of a value."""
+
+    model_config = ConfigDict(serialize_by_alias=True)
+
+    gte: float | date | None = Field(None, description="A number or a date, which passes too.")
+    lte: float | date | None = None
+    other_than: OneOf | None = Field(
+        None, alias="not", description="None of these values. People without the attribute pass."
+    )
+
+    @model_validator(mode="after")
+    def _compares(self) -> Self:
+        if self.gte is None and self.lte is None and self.other_than is None:
+            raise ValueError("give `gte`, `lte` or `not`")
+        if self.gte is not None and self.lte is not None and type(self.gte) is not type(self.lte):
+            raise ValueError("`gte` and `lte` must be two numbers or two dates")
+        return self
+
+
 class Filters(Strict):
     title: Name | None = Field(None, description="Whole words of the current title.")
     skills: Few = Field([], description="All of them.")
@@ -44,9 +67,26 @@ class Filters(Strict):
     clearance: Few = Field([], description="A clearance, or several that must all be held.")
     languages: Few = Field([], description="All of them.")
     available_by: date | None = None
+    min_degree: Annotated[DegreeLevel | None, OrDefault] = Field(
+        None, description="A finished degree of that level or above."
+    )
+    certificates: Few = Field([], description="All of them, held.")
+    seniority: Annotated[list[Seniority], Field(max_length=limits.FILTER_ITEMS), Listed] = Field(
+        [], description="The level of the current title is one of these."
+    )
+    active_since: Annotated[Moment | None, OrDefault] = Field(None, description="A date or a time.")
     location: Area | None = None
-    attributes: Annotated[dict[Name, OneOf], Field(max_length=limits.FILTER_ITEMS), OrDefault] = Field(
-        {}, description="Each must equal the value, or one of a list."
+    locations: Annotated[list[Area], Field(max_length=limits.FILTER_ITEMS), OrDefault] = Field(
+        [], description="Any of these areas."
+    )
+    attributes: Annotated[
+        dict[Name, OneOf | Comparison], Field(max_length=limits.FILTER_ITEMS), OrDefault
+    ] = Field({}, description="Each must equal the value or one of a list, or meet a comparison.")
+    applied: Annotated[bool, OrDefault] = Field(
+        False, description="With `job_id`: only that job's applicants."
+    )
+    finalists: Annotated[bool, OrDefault] = Field(
+        False, description="Only people who were interviewed for a similar job, and not hired for it."
     )
     candidate_ids: Ids | None = Field(
         None, description="Ranks only these people. An empty list finds nobody."
@@ -54,13 +94,4 @@ class Filters(Strict):
     exclude_ids: Annotated[Ids, OrDefault] = []
 
 
-class JobArea(Area):
-    model_config = ConfigDict(extra="ignore")
-
-
-class JobFilters(Filters):
-    """Filters inside an event, where unknown fields are ignored."""
-
-    model_config = ConfigDict(extra="ignore")
-
-    location: JobArea | None = None
+JobFilters = Filters

@@ -1,62 +1,28 @@
 """The answer to a search."""
 
-from datetime import datetime
-from typing import Literal
+from typing import Any
 
 from pydantic import BaseModel, Field
 
-from talentloop.schemas.candidate import Location
 from talentloop.schemas.filters import Filters
+from talentloop.schemas.result import Result
 from talentloop.schemas.search import Query
-
-
-class Headline(BaseModel):
-    name: str | None = None
-    title: str | None = None
-    company: str | None = None
-    location: Location | None = None
-    years_experience: float | None = None
-    skills: list[str] = []
-    last_active: datetime | None = None
-
-
-class Criterion(BaseModel):
-    kind: Literal["title", "seniority", "skill", "years"]
-    wanted: str
-    met: bool | None = Field(description="Null where the profile does not say.")
-
-
-class Evidence(BaseModel):
-    field: str
-    text: str = Field(description="Plain text from the profile, never markup.")
-    spans: list[tuple[int, int]] = Field(description="Start and end of each match, in code points.")
-
-
-class StageRank(BaseModel):
-    rank: int = Field(description="Counted from 1.")
-    score: float
-
-
-class Explanation(BaseModel):
-    stages: dict[str, StageRank | None] = Field(
-        description="bm25, vector, fused, l1, l2 and final; null where the stage did not see the person."
-    )
-    features: dict[str, float | None]
-    contributions: dict[str, float] = Field(description="What each feature added to L1's score.")
-
-
-class Result(BaseModel):
-    candidate_id: str
-    score: float
-    profile: Headline
-    criteria: list[Criterion] = []
-    evidence: list[Evidence] = []
-    explanation: Explanation | None = None
 
 
 class FacetValue(BaseModel):
     value: str
-    count: int
+    count: int = Field(description="The `total` of the same search with `filters` set.")
+    filters: dict[str, Any] = Field(
+        {}, description="What a click sets in the search's filters. Each field replaces the one there."
+    )
+
+
+class BoxReading(BaseModel):
+    """How the syntax of the search box was read."""
+
+    required: str = Field(description="What must hold, with every operator and bracket written out.")
+    preferred: list[str] = Field(description="The words that only rank.")
+    unused: list[str] = Field(description="Each part that was not used as typed, and why.")
 
 
 class SearchResponse(BaseModel):
@@ -66,7 +32,12 @@ class SearchResponse(BaseModel):
     cursor: str | None
     total: int = Field(description="How many people pass the filters and what the search box requires.")
     ranked: int = Field(description="How many of them were ranked: those that paging reaches.")
-    facets: dict[str, list[FacetValue]] = Field({}, description="Counted over those ranked.")
+    qualified: int | None = Field(
+        None, description="How many of the total meet every must. Null for a search that has none."
+    )
+    notes: list[str] = Field([], description="Why nobody was found, or nobody qualifies, in sentences.")
+    box: BoxReading | None = Field(None, description="Null for plain words, and on later pages.")
+    facets: dict[str, list[FacetValue]] = Field({}, description="The commonest values among those ranked.")
     query: Query | None = Field(description="Null on later pages.")
     job_filters: Filters | None = Field(None, description="The stored job's filters, which applied as well.")
     degraded: list[str] = []

@@ -1,16 +1,22 @@
 """A search, as it is asked over HTTP and on the queries topic."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, StringConstraints
 
 from talentloop.schemas import limits
-from talentloop.schemas.base import Id, Name, OrDefault, Strict, Text, Years
+from talentloop.schemas.base import Id, Name, Names, OrDefault, Strict, Text, Years
 from talentloop.schemas.dates import Moment
 from talentloop.schemas.filters import Few, Filters
+from talentloop.schemas.filters import Seniority as Seniority
+from talentloop.schemas.requirements import Requirements
+from talentloop.schemas.scope import Tenant
 
-Seniority = Literal["intern", "junior", "mid", "senior", "lead", "manager", "director", "executive"]
-Facet = Literal["skills", "title", "city", "country", "seniority", "languages", "years"]
+Facet = (
+    Literal["skills", "title", "city", "country", "seniority", "languages", "years"]
+    | Annotated[str, StringConstraints(pattern=r"^attributes\..{1,100}$")]
+)
+Sort = Literal["best", "recent"]
 
 
 class Preferences(Strict):
@@ -31,7 +37,16 @@ class Query(Strict):
     job_description: Text | None = None
     like: list[Id] | None = Field(None, max_length=limits.EXAMPLE_PEOPLE)
     preferences: Preferences | None = Field(None, description="Replaces what would be read from the above.")
+    requirements: Requirements | None = Field(None, description="Replaces what would be read from the above.")
+    stamp: Name | None = Field(
+        None,
+        description="Send it back as it came: it tells whether `preferences` or `requirements` was edited.",
+    )
     filters: Filters | None = None
+
+    def unread(self) -> Self:
+        """Without what was read from the text, the job and the example people."""
+        return self.model_copy(update={"preferences": None, "requirements": None, "stamp": None})
 
 
 class Search(Query):
@@ -46,4 +61,20 @@ class Search(Query):
     explain: Annotated[bool, OrDefault] = Field(
         False, description="Adds each stage's rank and score, and L1's contributions."
     )
-    facets: Annotated[list[Facet], Field(max_length=10), OrDefault] = []
+    facets: Annotated[list[Facet], Field(max_length=20), OrDefault] = []
+    sort: Annotated[Sort, OrDefault] = Field(
+        "best", description="`recent` orders by last activity. Those who qualify still come first."
+    )
+    tenant: Annotated[Tenant | None, OrDefault] = Field(
+        None, description="On Kafka. Over HTTP the key decides."
+    )
+    groups: Names | None = Field(
+        None,
+        description="On Kafka: also finds people whose `visible_to` names one. Over HTTP the key decides.",
+    )
+    reply_topic: Annotated[Name | None, OrDefault] = Field(
+        None, description="On Kafka: the topic for the answer, whose name starts with `NAMESPACE.`."
+    )
+
+    def query(self) -> Query:
+        return Query.model_construct(**{name: getattr(self, name) for name in Query.model_fields})

@@ -1,161 +1,140 @@
-"""The search role: answers the queries topic on the results topic."""
+"""The search role: answers the queries topic on the results topic, or on the one that a query names."""
 
-import asyncio
 import logging
-import signal
-import time
-from collections import defaultdict, deque
-from contextlib import suppress
+from functools import partial
 
-import uvloop
-from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
-from aiokafka.errors import KafkaError
+from aiokafka import ConsumerRecord
 from prometheus_client import start_http_server
 from pydantic import ValidationError
 
-from talentloop.infra.kafka.admin import connection
+from talentloop.infra.clients import Clients
+from talentloop.infra.kafka.consumer import consume
+from talentloop.infra.kafka.decoding import as_json
+from talentloop.infra.kafka.publisher import Record
 from talentloop.infra.process import interpreter, metrics
+from talentloop.infra.process.heartbeats import heartbeat
+from talentloop.infra.process.loops import patiently, run_until_signalled
 from talentloop.infra.settings import Settings
+from talentloop.infra.stores.tenants import unknown
 from talentloop.schemas import limits
-from talentloop.schemas.base import Id, Lenient
+from talentloop.schemas.base import Id, Lenient, Name
 from talentloop.schemas.dead_letter import DeadLetter
-from talentloop.schemas.errors import InvalidInput, TalentloopError, Unavailable, reasons
+from talentloop.schemas.errors import InvalidInput, TalentloopError, reasons
 from talentloop.schemas.response import Problem, SearchFailure
+from talentloop.schemas.scope import DEFAULT_TENANT, Scope, lowered
 from talentloop.schemas.search import Search
+from talentloop.serving.search.admission import Admission
 from talentloop.serving.search.engine import Engine
 
 log = logging.getLogger(__name__)
-COMMIT_SECONDS = 0.5
+READ_AHEAD = 2000
+"""Queries held at once, so that one tenant's can pass another's flood. The rest wait in Kafka."""
+_FRAMING = ("__value_schema_id", "__key_schema_id")
 
 
 def run(settings: Settings) -> None:
     """Answers until SIGTERM."""
     if settings.search.metrics_port:
         start_http_server(settings.search.metrics_port, settings.search.metrics_host)
-    uvloop.run(_until_signalled(settings))
+    run_until_signalled(serve(settings))
 
 
-async def _until_signalled(settings: Settings) -> None:
-    stop = asyncio.Event()
-    for number in (signal.SIGTERM, signal.SIGINT):
-        asyncio.get_running_loop().add_signal_handler(number, stop.set)
-    async with Engine(settings) as engine:
+async def serve(settings: Settings) -> None:
+    """A query's offset is committed only after its answer is in Kafka, so each is answered at least once."""
+    async with heartbeat(settings, "search"), Clients(settings) as clients, Engine(clients) as engine:
+        await clients.tenants.ensure()
         interpreter.settle()
-        await Worker(engine).serve(stop)
+        group, worker = f"{settings.namespace}.search", Worker(clients, engine)
+        await consume(settings, group, settings.topics.queries, worker.handle, at_once=READ_AHEAD)
+
+
+class _Address(Lenient):
+    """Where the answer goes, also for a query that is otherwise invalid."""
+
+    search_id: Id | None = None
+    reply_topic: Name | None = None
 
 
 class Worker:
-    """A query's offset is committed only after its answer is in Kafka, so each is answered at least once."""
-
-    def __init__(self, engine: Engine) -> None:
+    def __init__(self, clients: Clients, engine: Engine) -> None:
+        self._clients = clients
         self._engine = engine
-        self._topics = engine.settings.topics
-        self._uncommitted: dict[TopicPartition, deque[tuple[int, asyncio.Task[None]]]] = defaultdict(deque)
-        self._running: set[asyncio.Task[None]] = set()
+        self._topics = clients.settings.topics
+        # Queries wait here, and not in the engine, which would refuse them.
+        self._line = Admission(engine.concurrency, READ_AHEAD)
 
-    async def serve(self, stop: asyncio.Event) -> None:
-        settings = self._engine.settings
-        # The rest wait in Kafka, where a second worker can take them.
-        most = self._engine.concurrency + min(self._engine.concurrency, settings.funnel.queue)
-        consumer = AIOKafkaConsumer(
-            self._topics.queries,
-            **connection(settings),
-            group_id=f"{settings.namespace}.search",
-            enable_auto_commit=False,
-            auto_offset_reset="earliest",
-            isolation_level="read_committed",
-            session_timeout_ms=10_000,
-            heartbeat_interval_ms=1000,
-            request_timeout_ms=15_000,
-        )
-        async with consumer:
-            committed_at = time.monotonic()
-            while not stop.is_set():
-                if len(self._running) >= most:
-                    await asyncio.wait(self._running, timeout=1, return_when=asyncio.FIRST_COMPLETED)
-                    continue
-                batches = await consumer.getmany(timeout_ms=250, max_records=most - len(self._running))
-                for partition, records in batches.items():
-                    for record in records:
-                        task = asyncio.create_task(self._handle(record))
-                        self._running.add(task)
-                        task.add_done_callback(self._running.discard)
-                        self._uncommitted[partition].append((record.offset, task))
-                if time.monotonic() > committed_at + COMMIT_SECONDS:
-                    await self._commit(consumer)
-                    committed_at = time.monotonic()
-            if self._running:
-                await asyncio.wait(self._running, timeout=5)
-            await self._commit(consumer)
+    async def handle(self, record: ConsumerRecord) -> None:
+        records = await patiently(partial(self._outcome, record))
+        await patiently(partial(self._clients.publisher.publish, records))
 
-    async def _commit(self, consumer: AIOKafkaConsumer) -> None:
-        offsets = {}
-        for partition, line in self._uncommitted.items():
-            while line and line[0][1].done():
-                offset, task = line.popleft()
-                task.result()
-                offsets[partition] = offset + 1
-        if held := {key: offset for key, offset in offsets.items() if key in consumer.assignment()}:
-            # After a failed commit the queries are only answered twice.
-            with suppress(KafkaError, TimeoutError):
-                await asyncio.wait_for(consumer.commit(held), 5)
-
-    async def _handle(self, record: ConsumerRecord) -> None:
-        records = await self._outcome(record)
-        while True:
-            try:
-                return await self._engine.publisher.publish(records)
-            except Unavailable:
-                await asyncio.sleep(1)
-
-    async def _outcome(self, record: ConsumerRecord) -> list[tuple[str, str, bytes]]:
+    async def _outcome(self, record: ConsumerRecord) -> list[Record]:
         key = record.key.decode(errors="replace")[: limits.ID_CHARACTERS] if record.key else None
-        value = record.value or b""
+        headers = [(name, value) for name, value in record.headers if name not in _FRAMING]
+        search_id, topic = key, self._topics.results
         try:
-            search = Search.model_validate_json(value)
-        except ValidationError as error:
-            return self._refusal(record, _named_in(value) or key, reasons(error))
-        search_id = search.search_id = search.search_id or key
-        if not search_id:
-            return self._refusal(
-                record, None, "search_id: a query needs one, or a Kafka key, to be answered under"
+            value = await as_json(self._clients.settings, record.value, record.headers)
+            search, address, problem = _read(value)
+            search_id = address.search_id or key
+            topic = await self._reply_topic(address.reply_topic)
+            if not search:
+                raise InvalidInput(problem)
+            if not search_id:
+                raise InvalidInput("search_id: a query needs one, or a Kafka key, to be answered under")
+            scope = await self._scope(search)
+        except InvalidInput as error:
+            answers: list[Record] = (
+                [(topic, search_id, _failure(search_id, error), headers)] if search_id else []
             )
+            return [self._dead_letter(record, str(error)), *answers]
+        search.search_id = search_id
+        return [(topic, search_id, await self._answer(search, search_id, scope), headers)]
+
+    async def _answer(self, search: Search, search_id: str, scope: Scope) -> bytes:
         try:
-            answer = (await self._engine.search(search)).model_dump_json().encode()
-            return [(self._topics.results, search_id, answer)]
+            async with self._line.turn(scope.tenant):
+                return (await self._engine.search(search, scope)).model_dump_json().encode()
         except TalentloopError as error:
-            return [self._failure(search_id, error)]
+            return _failure(search_id, error)
         except Exception:
             log.exception("A search failed", extra={"search_id": search_id})
-            return [
-                self._failure(search_id, TalentloopError("This is a fault of ours. The worker's log has it."))
-            ]
+            return _failure(search_id, TalentloopError("This is a fault of ours. The worker's log has it."))
 
-    def _refusal(
-        self, record: ConsumerRecord, search_id: str | None, why: str
-    ) -> list[tuple[str, str, bytes]]:
-        letter = DeadLetter.of(
-            (record.topic, record.partition, record.offset), record.key, record.value or b"", why
-        )
+    async def _scope(self, search: Search) -> Scope:
+        """Whoever may write to Kafka may use any attribute, and sees the groups that the query names."""
+        tenant = search.tenant or DEFAULT_TENANT
+        if not await self._clients.tenants.among([tenant]):
+            raise InvalidInput(str(unknown(tenant)))
+        return Scope(tenant, lowered(search.groups or ()))
+
+    async def _reply_topic(self, named: str | None) -> str:
+        if not named or named == self._topics.results:
+            return self._topics.results
+        start = f"{self._clients.settings.namespace}."
+        if not named.startswith(start) or named in self._topics:
+            raise InvalidInput(f"reply_topic: expected a topic of your own whose name starts with `{start}`")
+        if not await self._clients.publisher.has_topic(named):
+            raise InvalidInput(f"reply_topic: there is no topic `{named}`. Create it, then ask again")
+        return named
+
+    def _dead_letter(self, record: ConsumerRecord, why: str) -> Record:
+        place = (record.topic, record.partition, record.offset)
+        letter = DeadLetter.of(place, record.key, record.value or b"", why)
         metrics.DEAD_LETTERS.labels(record.topic).inc()
-        answers = [self._failure(search_id, InvalidInput(why))] if search_id else []
-        return [
-            (self._topics.dead_letters, letter.key or letter.id, letter.model_dump_json().encode()),
-            *answers,
-        ]
-
-    def _failure(self, search_id: str, error: TalentloopError) -> tuple[str, str, bytes]:
-        failure = SearchFailure(search_id=search_id, error=Problem(code=error.code, message=str(error)))
-        return self._topics.results, search_id, failure.model_dump_json().encode()
+        return self._topics.dead_letters, letter.key or letter.id, letter.model_dump_json().encode()
 
 
-class _Named(Lenient):
-    search_id: Id
-
-
-def _named_in(value: bytes) -> str | None:
-    """The id of a query that is otherwise invalid."""
+def _read(value: bytes) -> tuple[Search | None, _Address, str]:
     try:
-        return _Named.model_validate_json(value).search_id
+        search = Search.model_validate_json(value)
+        return search, _Address(search_id=search.search_id, reply_topic=search.reply_topic), ""
+    except ValidationError as error:
+        problem = reasons(error)
+    try:
+        return None, _Address.model_validate_json(value), problem
     except ValidationError:
-        return None
+        return None, _Address(), problem
+
+
+def _failure(search_id: str, error: TalentloopError) -> bytes:
+    failure = SearchFailure(search_id=search_id, error=Problem(code=error.code, message=str(error)))
+    return failure.model_dump_json().encode()

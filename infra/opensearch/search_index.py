@@ -1,7 +1,7 @@
-"""The indexes that searches read: one for each encoder, each derived from the profile store."""
+"""Reading a search index. Every request is confined to one scope, and to those who may be found that day."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from hashlib import shake_128
+from datetime import UTC, date, datetime
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,17 +11,15 @@ from opensearchpy.exceptions import NotFoundError
 
 from talentloop.infra.opensearch import client as opensearch
 from talentloop.infra.opensearch.client import Json
-from talentloop.infra.opensearch.mapping import ANALYSIS, TEXT_FIELDS
+from talentloop.infra.opensearch.mapping import ANALYSIS, FORMAT, findable, routing, visible
+from talentloop.infra.opensearch.vectors import in_bytes
 from talentloop.infra.settings import Settings
 from talentloop.schemas.errors import Unavailable
+from talentloop.schemas.scope import Scope
 
-FORMAT = 1
-"""Of the mapping and the cards. It is in the index's name, so a release that changes it builds a new index."""
-FACET_VALUES = 15
-NUDGE = 2
-_LIVE = {"exists": {"field": "ref"}}
-_CARDS = {"stored_fields": "_none_", "docvalue_fields": ["card"], "track_total_hits": False}
-_PARTS_READ = "timed_out,_shards,hits.total,hits.hits._score,hits.hits.fields,aggregations"
+FEW_PEOPLE = 20_000
+"""Up to here, one pass over everyone who passes is the cheapest way to count."""
+_PARTS_READ = "timed_out,_shards,hits.total,hits.hits._score,hits.hits.fields,aggregations,suggest"
 
 
 class Hits(NamedTuple):
@@ -29,14 +27,7 @@ class Hits(NamedTuple):
     scores: list[float]
 
 
-class Built(NamedTuple):
-    encoder: str
-    version: str | None
-    """The model version that carries the encoder; None where the settings name it."""
-    ready: bool
-
-
-class SearchIndex:
+class IndexWriter:
     def __init__(self, client: AsyncOpenSearch, settings: Settings, encoder_id: str) -> None:
         self.name = _prefix(settings) + encoder_id
         self._client = client
@@ -51,18 +42,11 @@ class SearchIndex:
             # Set, because an idle shard otherwise stops refreshing.
             "refresh_interval": "500ms",
         }
-        fields = {
-            "id": {"type": "keyword"},
-            "ref": {"type": "long"},
-            "active": {"type": "date", "index": False},
-            "card": {"type": "binary", "doc_values": True},
-            "vector": vector_field(dim),
-        }
         mappings = {
             "dynamic": "strict",
             "_meta": {"version": version, "ready": False},
             "_source": {"enabled": False},
-            "properties": fields | TEXT_FIELDS | more_fields,
+            "properties": more_fields,
         }
         body = {"settings": {"index": index, "analysis": ANALYSIS}, "mappings": mappings}
         await opensearch.ensure_index(self._client, self.name, body)
@@ -85,93 +69,133 @@ class SearchIndex:
         )
         await opensearch.bulk(self._client, self.name, actions)
 
+
+class SearchIndex(IndexWriter):
+    """`hard` is always a list of clauses that must all hold."""
+
+    def __init__(
+        self, client: AsyncOpenSearch, name: str | Settings, scope: Scope | str, today: date | None = None
+    ) -> None:
+        if isinstance(name, Settings) or isinstance(scope, str):  # TRANSITION
+            assert isinstance(name, Settings) and isinstance(scope, str)  # TRANSITION  # noqa: PT018
+            super().__init__(client, name, scope)  # TRANSITION
+            scope, name = Scope(name.tenant), self.name  # TRANSITION
+        self.name = name
+        self.scope = scope
+        self.today = today or datetime.now(UTC).date()
+        self._client = client
+        self._findable = findable(scope, self.today)
+        self._routing = routing(scope.tenant)
+
+    def whole_tenant(self) -> "SearchIndex":
+        """Also over the people whom the scope may not find. For guarding them, never for an answer."""
+        index = SearchIndex(self._client, self.name, Scope(self.scope.tenant))
+        index._findable = visible(index.scope)
+        return index
+
     async def match(self, lexical: Json, hard: Sequence[Json], depth: int) -> Hits:
-        return await self._hits({"bool": {"must": lexical, "filter": hard}}, depth)
+        return await self._hits({"bool": {"must": lexical, "filter": [*self._findable, *hard]}}, depth)
 
     async def nearest(
         self, vector: NDArray[np.float32], hard: Sequence[Json], depth: int, field: str = "vector"
     ) -> Hits:
         # Inside the clause, so that the graph walk goes on until `depth` people have passed.
-        passing = {"filter": {"bool": {"filter": hard}}} if hard else {}
-        return await self._hits({"knn": {field: {"vector": in_bytes(vector), "k": depth, **passing}}}, depth)
+        nearest = {"vector": in_bytes(vector), "k": depth, "filter": self._passing(hard)}
+        return await self._hits({"knn": {field: nearest}}, depth)
 
     async def latest(self, hard: Sequence[Json], depth: int) -> list[str]:
-        """The cards of those most recently active, for a search with nothing to match."""
-        return (await self._hits(_passing(hard), depth, sort=[{"active": "desc"}, "id"])).cards
+        """The cards of those most recently active."""
+        return (await self._hits(self._passing(hard), depth, sort=[{"active": "desc"}, "ref"])).cards
 
     async def cards(self, field: str, values: Sequence[Any], hard: Sequence[Json] = ()) -> list[str]:
         """Of the people with those values of `id` or `ref`, in no order."""
         if not values:
             return []
-        return (await self._hits(_passing([*hard, {"terms": {field: values}}]), len(values))).cards
+        return (await self._hits(self._passing([*hard, {"terms": {field: values}}]), len(values))).cards
+
+    async def stored(self, field: str, refs: Sequence[int]) -> dict[int, str]:
+        """A stored field of each of these people who has it."""
+        found = await self._fields(refs, stored_fields=[field], docvalue_fields=["ref"])
+        return {fields["ref"][0]: fields[field][0] for fields in found if field in fields}
+
+    async def values(self, field: str, refs: Sequence[int]) -> dict[int, list[str]]:
+        """A keyword field of each of these people who has it."""
+        found = await self._fields(refs, stored_fields="_none_", docvalue_fields=["ref", field])
+        return {fields["ref"][0]: fields[field] for fields in found if field in fields}
 
     async def sample(self, hard: Sequence[Json], size: int) -> list[str]:
         """The ids of all who pass, or of a random `size` of them: refs are random."""
-        body = {**_CARDS, "query": _passing(hard), "size": size, "sort": ["ref"], "docvalue_fields": ["id"]}
-        return [hit["fields"]["id"][0] for hit in (await self._search(body)).get("hits", {}).get("hits", [])]
+        body = {"size": size, "sort": ["ref"], "stored_fields": "_none_", "docvalue_fields": ["id"]}
+        return [hit["fields"]["id"][0] for hit in _listed(await self.search(hard, **body))]
 
     async def count(self, hard: Sequence[Json]) -> int:
-        answer = await self._search({"query": _passing(hard), "size": 0, "track_total_hits": True})
-        return int(answer["hits"]["total"]["value"])
+        return int((await self.search(hard, track_total_hits=True))["hits"]["total"]["value"])
 
-    async def commonest(
-        self, fields: Mapping[str, str], refs: Sequence[int] | None, size: int = FACET_VALUES
-    ) -> dict[str, dict[str, int]]:
-        """Each named field's commonest values and their counts, among those people or among everyone."""
-        query = _passing([] if refs is None else [{"terms": {"ref": refs}}])
-        terms = {name: {"terms": {"field": field, "size": size}} for name, field in fields.items()}
-        answer = await self._search({"query": query, "size": 0, "track_total_hits": False, "aggs": terms})
-        return {
-            name: {str(bucket["key"]): bucket["doc_count"] for bucket in found["buckets"]}
-            for name, found in answer["aggregations"].items()
-        }
+    async def counts(self, hard: Sequence[Json], each: Sequence[Json], at_most: float) -> list[int]:
+        """How many pass `hard` and one more clause, for each of these. `at_most` roughly bounds the first."""
+        if not each:
+            return []
+        if at_most <= FEW_PEOPLE:
+            answer = await self.search(hard, aggs={"each": {"filters": {"filters": each}}})
+            return [bucket["doc_count"] for bucket in answer["aggregations"]["each"]["buckets"]]
+        header = {"routing": self._routing} if self._routing else {}
+        bodies = [{"query": self._passing([*hard, one]), "size": 0, "track_total_hits": True} for one in each]
+        lines = b"".join(opensearch.dumps(line) + b"\n" for body in bodies for line in (header, body))
+        answers = (await self._client.msearch(index=self.name, body=lines.decode()))["responses"]
+        if any("error" in answer for answer in answers):
+            raise Unavailable("OpenSearch failed to count. Check that it is up, and try again.")
+        return [opensearch.whole(answer)["hits"]["total"]["value"] for answer in answers]
+
+    async def commonest(self, terms: Mapping[str, Json], hard: Sequence[Json]) -> dict[str, list[str]]:
+        """The values that each named `terms` aggregation finds, the commonest first."""
+        # The usual way numbers every value in the index first, whoever's it is, and again after each refresh.
+        aggs = {name: {"terms": {"execution_hint": "map", **how}} for name, how in terms.items()}
+        found = (await self.search(hard, aggs=aggs))["aggregations"] if aggs else {}
+        return {name: [str(bucket["key"]) for bucket in each["buckets"]] for name, each in found.items()}
+
+    async def search(self, hard: Sequence[Json], **body: Any) -> Json:
+        """Any other request, over the people who pass."""
+        return await self._ask({"query": self._passing(hard), "size": 0, **body})
+
+    async def _fields(self, refs: Sequence[int], **body: Any) -> list[Json]:
+        found = []
+        for some in opensearch.chunks(refs, 10_000):
+            answer = await self.search([{"terms": {"ref": some}}], size=len(some), **body)
+            found += [hit["fields"] for hit in _listed(answer)]
+        return found
 
     async def _hits(self, query: Json, size: int, **more: Any) -> Hits:
-        answer = await self._search({"query": query, "size": size, **_CARDS, **more})
-        hits = answer.get("hits", {}).get("hits", [])
+        body = {"query": query, "size": size, "stored_fields": "_none_", "docvalue_fields": ["card"], **more}
+        hits = _listed(await self._ask(body))
         return Hits([hit["fields"]["card"][0] for hit in hits], [hit["_score"] for hit in hits])
 
-    async def _search(self, body: Json) -> Json:
+    async def _ask(self, body: Json) -> Json:
         try:
-            answer = await self._client.search(index=self.name, body=body, filter_path=_PARTS_READ)
+            answer = await self._client.search(
+                index=self.name,
+                body={"track_total_hits": False, **body},
+                routing=self._routing,
+                filter_path=_PARTS_READ,
+            )
         except NotFoundError:
             raise Unavailable(
                 f"The index {self.name} is not built yet. Check that the `streams` role runs."
             ) from None
         return opensearch.whole(answer)
 
-
-def vector_field(dim: int) -> Json:
-    graph = {"m": 16, "ef_construction": 100}
-    method = {"name": "hnsw", "engine": "lucene", "space_type": "innerproduct", "parameters": graph}
-    return {"type": "knn_vector", "dimension": dim, "data_type": "byte", "method": method}
+    def _passing(self, hard: Sequence[Json]) -> Json:
+        return {"bool": {"filter": [*self._findable, *hard]}}
 
 
-def as_indexed(vectors: NDArray[np.float32], ids: Sequence[str]) -> NDArray[np.int8]:
-    """People's vectors, each nudged by a hash of the id, which moves a cosine by about 0.003.
-
-    HNSW cannot tell equal vectors apart, so where many people have only a title, its graph would fall into
-    islands that no search reaches.
-    """
-    plain = in_bytes(vectors).astype(np.int32)
-    hashes = b"".join(shake_128(key.encode()).digest(plain.shape[1]) for key in ids)
-    nudges = np.frombuffer(hashes, np.uint8).reshape(plain.shape).astype(np.int32) % (2 * NUDGE + 1) - NUDGE
-    # Only sideways: the longest of many like vectors would take all their links.
-    along = np.vecdot(plain, nudges)[:, None]
-    nudges -= np.sign(along) * np.sign(plain) * (np.abs(plain).cumsum(axis=1) <= np.abs(along))
-    return np.asarray(np.clip(plain + nudges, -127, 127), np.int8)
+def _listed(answer: Json) -> list[Json]:
+    return list(answer.get("hits", {}).get("hits", []))
 
 
-def in_bytes(vectors: NDArray[np.float32]) -> NDArray[np.int8]:
-    """Unit vectors as the index holds them: at one scale, so that a plain dot product compares them.
-
-    A fixed rotation (flipped signs, then a Hartley transform) first spreads each evenly over its dimensions.
-    """
-    signs = np.unpackbits(np.frombuffer(shake_128().digest(vectors.shape[-1]), np.uint8))[: vectors.shape[-1]]
-    spectrum = np.fft.fft(np.where(signs, vectors, -vectors))
-    # Each component now has a standard deviation of about one, and four of those fill a byte.
-    rotated = np.clip(np.rint((spectrum.real - spectrum.imag) * 32), -127, 127)
-    return np.asarray(rotated, np.int8)
+class Built(NamedTuple):
+    encoder: str
+    version: str | None
+    """The model version that carries the encoder; None where the settings name it."""
+    ready: bool
 
 
 async def built(client: AsyncOpenSearch, settings: Settings) -> dict[str, Built]:
@@ -189,7 +213,3 @@ async def refresh(client: AsyncOpenSearch, settings: Settings) -> None:
 
 def _prefix(settings: Settings) -> str:
     return f"{settings.namespace}-search-{FORMAT}-"
-
-
-def _passing(hard: Sequence[Json]) -> Json:
-    return {"bool": {"filter": [_LIVE, *hard]}}

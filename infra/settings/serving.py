@@ -10,12 +10,15 @@ class FunnelSettings(Section):
     fused: int = Field(1000, ge=1, le=20_000, description="People that L1 scores, and that paging reaches.")
     l2: int = Field(100, ge=0, le=1000, description="People that L2 scores; 0 turns it off.")
     l2_timeout_ms: float = Field(2000, gt=0, description="After this, a search answers without L2.")
+    deadline_ms: float = Field(
+        30_000, gt=0, description="After this, its wait included, a search fails with 503."
+    )
     concurrency: int = Field(
         4, ge=1, description="Searches that one process runs at once; 16 times as many with an LLM."
     )
     queue: int = Field(200, ge=0, description="Searches that may wait in one process; more are refused.")
     cursor_minutes: float = Field(
-        60, gt=0, description="How long a ranking stays frozen after its last page."
+        60, gt=0, description="How long a ranking is kept for paging after its last page."
     )
 
 

@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from talentloop.schemas import limits
 from talentloop.schemas.search import Preferences
@@ -12,18 +13,26 @@ from talentloop.serving.language.box import parse
 from talentloop.serving.language.gender import neutral
 from talentloop.serving.language.names import names_in, without_names
 from talentloop.serving.language.personal import without_details
-from talentloop.serving.language.profile import ParsedProfile
 from talentloop.serving.language.skills import Vocabulary, built_in, canonical
 from talentloop.serving.language.titles import LEVELS, names_role, seniority
 from talentloop.serving.language.words import STOP_WORDS, analysed, marked_short, terms, unpaused
 
-__all__ = ["Vocabulary", "plain", "preferences", "prose", "usual"]
+__all__ = ["Example", "Vocabulary", "plain", "preferences", "prose", "usual"]
 
 SKILLS = 12
 KEYWORDS = 12
 LONG_BOX_WORDS = 30
 """A search box with more plain words than this holds a pasted description."""
 _DETAILS = re.compile(r"\s(?:with|who|having|that|mit|con)\s|[,;(，]", re.IGNORECASE)
+
+
+class Example(NamedTuple):
+    """A person whom a search should find the like of."""
+
+    title: str
+    skills: list[str]
+    keywords: Counter[str]
+    """How often the profile uses each of its telling words."""
 
 
 def plain(text: str | None) -> str:
@@ -41,7 +50,7 @@ def preferences(
     text: str | None = None,
     title: str | None = None,
     description: str | None = None,
-    examples: Sequence[ParsedProfile] = (),
+    examples: Sequence[Example] = (),
     vocabulary: Vocabulary | None = None,
 ) -> Preferences:
     """Reads a search box, a job's title and description, and example people. On a conflict the earlier wins."""
@@ -68,7 +77,7 @@ def preferences(
         Counter({skill: 1 + 3 / (3 + at) for at, skill in enumerate(one.skills)}) for one in examples
     ]
     words = [posting.telling(unpaused(marked_body).split())] if body else []
-    words += [posting.telling(one.fields.get("text", "").split()) for one in examples]
+    words += [one.keywords for one in examples]
 
     level = seniority(typed_title or typed)
     level = seniority(best_title) if level is None else level
@@ -105,7 +114,7 @@ def _title_part(typed: str) -> str:
     return head if complete and built_in().find(marked_short(tail), tail, short=True) else " ".join(words)
 
 
-def _shared_title(examples: Sequence[ParsedProfile]) -> str | None:
+def _shared_title(examples: Sequence[Example]) -> str | None:
     """The title that has the most in common with the others'."""
     titles = [(one.title, set(terms(one.title))) for one in examples if terms(one.title)]
     counts = Counter(word for _, words in titles for word in words)

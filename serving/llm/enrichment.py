@@ -15,14 +15,16 @@ from opensearchpy.exceptions import TransportError
 
 from talentloop.infra.llm.cache import SharedAnswers
 from talentloop.infra.opensearch.client import Json
-from talentloop.infra.opensearch.search_index import SearchIndex, as_indexed, vector_field
+from talentloop.infra.opensearch.search_index import SearchIndex
+from talentloop.infra.opensearch.vectors import as_indexed, vector_field
 from talentloop.infra.settings import Settings
 from talentloop.schemas.candidate import Candidate
 from talentloop.schemas.errors import Unavailable
-from talentloop.serving.llm import names as names
+from talentloop.serving.llm import names
 from talentloop.serving.llm.blending import blend, described_vectors, keyword_text, reranked
 from talentloop.serving.llm.prompts import TITLE_CHARACTERS, Description
 from talentloop.serving.llm.titles import Llm, edition
+from talentloop.serving.profiles import index_document
 from talentloop.serving.profiles.cards import Cards, Column
 from talentloop.serving.text.encoder import Encoder
 from talentloop.serving.text.words import words
@@ -38,11 +40,15 @@ UNREAD: Json = {
 
 
 def mapping(dim: int) -> Json:
-    return names.MAPPING | {
-        "described": {"type": "keyword"},
-        "description": {"type": "text", "analyzer": "whitespace", "index_options": "freqs"},
-        "description_vector": vector_field(dim),
-    }
+    return (
+        index_document.mapping(dim)
+        | names.MAPPING
+        | {
+            "described": {"type": "keyword"},
+            "description": {"type": "text", "analyzer": "whitespace", "index_options": "freqs"},
+            "description_vector": vector_field(dim),
+        }
+    )
 
 
 def undescribed(settings: Settings) -> Json:
@@ -69,7 +75,6 @@ class Related:
 class Enrichment:
     def __init__(self, client: AsyncOpenSearch, settings: Settings) -> None:
         self.llm = Llm(settings.llm, SharedAnswers(client, settings))
-        self._client = client
         self._settings = settings
         self._deadline_s = settings.llm.deadline_ms / 1000
 
@@ -96,7 +101,7 @@ class Enrichment:
         ]
 
     async def related(
-        self, wanted: str, index: str, encoder: Encoder, hard: Sequence[Json]
+        self, wanted: str, index: SearchIndex, encoder: Encoder, hard: Sequence[Json]
     ) -> Related | None:
         """Describe the query, and match that against people's descriptions, under the hard filters."""
         if not self._settings.llm.url or not words(wanted := wanted[: 2 * TITLE_CHARACTERS]):
@@ -104,7 +109,7 @@ class Enrichment:
         related = Related(Cards.unpack([], encoder.dim))
         try:
             await self._describe(related, wanted, index)
-            await self._retrieve(related, wanted, encoder, hard)
+            await self._retrieve(related, wanted, index, encoder, hard)
         except (Unavailable, TransportError) as error:
             log.warning("Searching without descriptions: %s", type(error).__name__)
             related.degraded = ["llm"]
@@ -128,9 +133,9 @@ class Enrichment:
         head = reranked(scores[:count], grades, self._settings.llm.rerank_weight)
         return np.concatenate([head, scores[count:]])
 
-    async def _describe(self, related: Related, wanted: str, index: str) -> None:
+    async def _describe(self, related: Related, wanted: str, index: SearchIndex) -> None:
         found = (await self.llm.cached([wanted])).get(wanted)
-        if not found and (safe := await names.without_names(self._client, index, wanted, UNREAD)) is not None:
+        if not found and (safe := await names.without_names(index, wanted, UNREAD)) is not None:
             found = (await self.llm.describe([safe], self._deadline_s)).get(safe)
         if not found:
             log.warning("Searching without the query's description: %s", self.llm.problem or "none in time")
@@ -138,11 +143,13 @@ class Enrichment:
         elif found.summary:
             related.wanted = found
 
-    async def _retrieve(self, related: Related, wanted: str, encoder: Encoder, hard: Sequence[Json]) -> None:
+    async def _retrieve(
+        self, related: Related, wanted: str, index: SearchIndex, encoder: Encoder, hard: Sequence[Json]
+    ) -> None:
         vectors = await asyncio.to_thread(described_vectors, encoder, [wanted], [related.wanted], query=True)
         if not vectors.any():
             return
-        index, depth = SearchIndex(self._client, self._settings, encoder.id), self._settings.funnel.retrieve
+        depth = self._settings.funnel.retrieve
         terms = " ".join(list(dict.fromkeys(words(keyword_text(wanted, related.wanted))))[:KEYWORDS])
         semantic, keywords = await asyncio.gather(
             index.nearest(vectors[0], hard, depth, "description_vector"),

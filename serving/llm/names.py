@@ -7,10 +7,8 @@ somebody in the pool, unless the pool also uses them in titles, as it may "cook"
 import hashlib
 from collections.abc import Iterable
 
-from opensearchpy import AsyncOpenSearch
-
-from talentloop.infra.opensearch import client as opensearch
 from talentloop.infra.opensearch.client import Json
+from talentloop.infra.opensearch.search_index import SearchIndex
 from talentloop.schemas.candidate import Candidate
 from talentloop.serving.language.names import names_in
 from talentloop.serving.llm.prompts import TITLE_CHARACTERS, TITLE_WORDS
@@ -31,22 +29,15 @@ def fields(title: str, person: Candidate) -> Json:
     return {"name_keys": _keys(own), "title_keys": _keys(set(words(title)) - own)}
 
 
-async def without_names(client: AsyncOpenSearch, index: str, text: str, unread: Json) -> str | None:
+async def without_names(index: SearchIndex, text: str, unread: Json) -> str | None:
     """The start of a query, less names. None while anyone matches `unread`: theirs are not known yet."""
     typed = text[: 2 * TITLE_CHARACTERS].split()[:TITLE_WORDS]
     keys = {part: _keys(words(part)) for part in typed}
     every = [key for some in keys.values() for key in some]
     filters = {f"{field}:{key}": {"term": {field: key}} for field in MAPPING for key in every}
-    body = {
-        "size": 0,
-        "query": {
-            "bool": {"should": [unread, {"terms": {"name_keys": every}}, {"terms": {"title_keys": every}}]}
-        },
-        "aggs": {"found": {"filters": {"filters": filters | {"unread": unread}}}},
-    }
-    buckets = opensearch.whole(await client.search(index=index, body=body))["aggregations"]["found"][
-        "buckets"
-    ]
+    anyone = {"bool": {"should": [unread, {"terms": {"name_keys": every}}, {"terms": {"title_keys": every}}]}}
+    aggs = {"found": {"filters": {"filters": filters | {"unread": unread}}}}
+    buckets = (await index.whole_tenant().search([anyone], aggs=aggs))["aggregations"]["found"]["buckets"]
     found = {name for name, bucket in buckets.items() if bucket["doc_count"]}
     if "unread" in found:
         return None

@@ -118,9 +118,9 @@ class Cards:
     def fact(self, name: str) -> Column:
         return np.ascontiguousarray(self.heads[name])
 
-    def best_first(self, scores: NDArray[np.floating[Any]]) -> Rows:
-        """Ties break by a hash of the id, so an order never depends on how the index happens to lie."""
-        return np.lexsort((self.heads["tie"], -scores))
+    def best_first(self, scores: NDArray[np.floating[Any]], tiers: NDArray[Any] | None = None) -> Rows:
+        """The lowest tier first. Ties break by a hash of the id, never by how the index happens to lie."""
+        return np.lexsort((self.heads["tie"], -scores, *(() if tiers is None else (tiers,))))
 
     def have(self, skill: str) -> NDArray[np.bool_]:
         needle = _joined([skill]).casefold()

@@ -2,32 +2,48 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from typing import Any
 
-from talentloop.infra.opensearch.client import Json
-from talentloop.infra.opensearch.search_index import as_indexed
+from talentloop.infra.opensearch.mapping import SCOPE_FIELDS, TEXT_FIELDS, scope_fields
+from talentloop.infra.opensearch.vectors import as_indexed, vector_field
 from talentloop.schemas.candidate import Candidate
+from talentloop.schemas.scope import DEFAULT_TENANT
 from talentloop.serving.language.profile import ParsedProfile
-from talentloop.serving.profiles import cards
-from talentloop.serving.profiles.cards import Facts, Words
+from talentloop.serving.profiles import cards, identity, search_fields
+from talentloop.serving.profiles.cards import Cards, Facts, Words
 from talentloop.serving.text.encoder import Encoder, Vectors, unit
 
 TITLE_SHARE = 0.55
 """Of a profile's vector; the rest is its text's."""
 
 
-def vectors(encoder: Encoder, readings: Sequence[ParsedProfile]) -> tuple[Vectors, Vectors]:
+People = Sequence[tuple[Candidate, int, ParsedProfile]]
+"""Each profile, its ref, and how it was parsed."""
+
+
+def mapping(dim: int) -> dict[str, Any]:
+    own = {
+        "id": {"type": "keyword"},
+        "ref": {"type": "long"},
+        "active": {"type": "date"},
+        "card": {"type": "binary", "doc_values": True},
+        "vector": vector_field(dim),
+    }
+    return own | SCOPE_FIELDS | TEXT_FIELDS | search_fields.MAPPING | identity.MAPPING
+
+
+def vectors(encoder: Encoder, profiles: Sequence[ParsedProfile]) -> tuple[Vectors, Vectors]:
     """Each person's title vector and profile vector. Either is zero where there is nothing to read."""
-    titles = encoder.titles([reading.title or "" for reading in readings])
-    texts = encoder.passages([" ".join([*r.earlier_titles, *r.skills, r.text]) for r in readings])
+    titles = encoder.titles([one.title or "" for one in profiles])
+    texts = encoder.passages([" ".join([*one.earlier_titles, *one.skills, one.text]) for one in profiles])
     return titles, unit(TITLE_SHARE * titles + (1 - TITLE_SHARE) * texts)
 
 
 def documents(
-    encoder: Encoder, people: Sequence[tuple[Candidate, int, ParsedProfile]], now: datetime
-) -> list[Json]:
-    """One for each (profile, ref, its reading as of `now`)."""
-    titles, profiles = vectors(encoder, [reading for _, _, reading in people])
-    described = [(one.id, ref, _facts(one, reading, now), words(reading)) for one, ref, reading in people]
+    encoder: Encoder, people: People, now: datetime, tenants: Sequence[str] | None = None
+) -> list[dict[str, Any]]:
+    """One for each person, parsed as of `now`. `tenants` names each one's."""
+    packed, profiles = _packed(encoder, people, now)
     indexed = as_indexed(profiles, [one.id for one, _, _ in people])
     return [
         {
@@ -36,29 +52,45 @@ def documents(
             "active": one.last_active,
             "card": card,
             "vector": vector,
-            **reading.fields,
+            **parsed.fields,
+            **search_fields.fields(parsed),
+            **identity.fields(parsed.candidate),
+            **scope_fields(tenant, one),
         }
-        for (one, ref, reading), card, vector in zip(
-            people, cards.pack(described, titles, profiles), indexed, strict=True
+        for (one, ref, parsed), card, vector, tenant in zip(
+            people, packed, indexed, tenants or [DEFAULT_TENANT] * len(people), strict=True
         )
     ]
 
 
-def words(reading: ParsedProfile) -> Words:
-    return Words(reading.title or "", reading.earlier_titles, reading.skills)
+def cards_of(encoder: Encoder, people: People, now: datetime) -> Cards:
+    """The cards that an index would give for these people."""
+    return Cards.unpack(_packed(encoder, people, now)[0] if people else [], encoder.dim)
 
 
-def _facts(candidate: Candidate, reading: ParsedProfile, now: datetime) -> Facts:
-    lat, lon = reading.point or (None, None)
+def _packed(encoder: Encoder, people: People, now: datetime) -> tuple[list[str], Vectors]:
+    titles, profiles = vectors(encoder, [parsed for _, _, parsed in people])
+    described = [
+        (one.id, ref, _facts(parsed.candidate, parsed, now), words(parsed)) for one, ref, parsed in people
+    ]
+    return cards.pack(described, titles, profiles), profiles
+
+
+def words(parsed: ParsedProfile) -> Words:
+    return Words(parsed.title or "", parsed.earlier_titles, parsed.skills)
+
+
+def _facts(candidate: Candidate, parsed: ParsedProfile, now: datetime) -> Facts:
+    lat, lon = parsed.point or (None, None)
     return Facts(
-        years=reading.years,
-        years_as_of=cards.day_of(now) // 1 if reading.years_grow else None,
+        years=parsed.years,
+        years_as_of=cards.day_of(now) // 1 if parsed.years_grow else None,
         active_day=cards.day_of(candidate.last_active) if candidate.last_active else None,
-        seniority=reading.seniority,
+        seniority=parsed.seniority,
         lat=lat,
         lon=lon,
         jobs=len(candidate.experience) or None,
-        skill_count=len(reading.skills),
-        characters=len(reading.text),
+        skill_count=len(parsed.skills),
+        characters=len(parsed.text),
         remote=candidate.location.remote if candidate.location else None,
     )

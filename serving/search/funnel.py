@@ -1,71 +1,126 @@
 """The funnel: retrieve, fuse, L1, L2."""
 
 import asyncio
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
 import numpy as np
 
-from talentloop.infra.opensearch.client import Json
 from talentloop.infra.opensearch.search_index import SearchIndex
-from talentloop.infra.settings.serving import FunnelSettings
-from talentloop.serving.llm.enrichment import Enrichment
+from talentloop.infra.settings import Settings
+from talentloop.schemas.scope import lowered
+from talentloop.schemas.search import Sort
+from talentloop.serving.llm.enrichment import Enrichment, Related
 from talentloop.serving.models.version import Model
-from talentloop.serving.profiles.cards import Cards, Column, day_of
+from talentloop.serving.profiles import attributes
+from talentloop.serving.profiles.cards import Cards, Column
 from talentloop.serving.search.query.intent import Intent
-from talentloop.serving.search.rank import l2_input
-from talentloop.serving.search.rank.features import Past, Pool, feature_columns
-from talentloop.serving.search.rank.fusion import INPUTS
+from talentloop.serving.search.rank import stages
+from talentloop.serving.search.rank.features import Past, Pool
 from talentloop.serving.search.rank.outcomes import Outcomes
 from talentloop.serving.search.rank.ranking import Ranking
-from talentloop.serving.search.retrieve.retrieval import Retrieved, retrieve
+from talentloop.serving.search.rank.stages import Retrieved
+from talentloop.serving.search.retrieve.filters import Condition
+from talentloop.serving.search.retrieve.retrieval import Retrieval
 from talentloop.serving.search.trace import Trace
 from talentloop.serving.text.cross_encoder import phrase_encoder
 
 
 @dataclass(frozen=True)
-class Funnel:
-    """One search's way through the stages."""
+class Ranked:
+    """What came out of the funnel, best first."""
 
     intent: Intent
+    model: Model
+    cards: Cards
+    ranking: Ranking
+    total: int
+    """How many pass the filters."""
+    qualified: int | None
+    """How many of those meet every must. None for a search that has none."""
+
+
+@dataclass
+class Funnel:
+    """One search's way through the stages. A second run, with another model, retrieves nothing again."""
+
+    intent: Intent
+    conditions: list[Condition]
     index: SearchIndex
     outcomes: Outcomes
-    enrichment: Enrichment
-    depth: FunnelSettings
+    llm: Enrichment | None
+    settings: Settings
     now: datetime
     trace: Trace
+    sort: Sort = "best"
 
-    async def retrieve(self, model: Model, hard: Sequence[Json]) -> Retrieved:
+    def __post_init__(self) -> None:
+        # A job's own applicants are all ranked, however many they are.
+        depth = max(self.settings.funnel.retrieve, self.intent.applicants)
+        self.hard = [one.clause for one in self.conditions]
+        self._retrieval = Retrieval(self.intent, self.index, self.hard, self.now.date(), depth, self.sort)
+        self._related: Related | None = None
+
+    async def run(self, model: Model) -> Ranked:
         with self.trace.timed("retrieve"):
-            return await retrieve(self.intent, hard, self.index, model.encoder, self.enrichment, self.depth)
+            self._found = await self._retrieve(model)
+            self._pool = stages.judged(self.intent, self._found, self.now)
+        # OpenSearch has nothing else to do while we rank.
+        (total, qualified), (cards, ranking) = await asyncio.gather(
+            self._count(), self.rank(model, self.trace)
+        )
+        return Ranked(self.intent, model, cards, ranking, total, qualified)
 
-    async def rank(self, model: Model, found: Retrieved) -> tuple[Cards, Ranking]:
+    async def rank(self, model: Model, trace: Trace) -> tuple[Cards, Ranking]:
         """Everyone who survives fusion, best first."""
-        with self.trace.timed("fuse"):
-            fused = model.fuse(*(found.columns[name] for name in INPUTS))
-            kept = found.cards.best_first(np.where(found.protected, np.inf, fused))[: found.keep]
-            cards = found.cards.take(kept)
-        with self.trace.timed("l1"):
-            columns = {name: column[kept] for name, column in found.columns.items()}
-            pool = Pool(cards, columns, day_of(self.now), await self._past(cards, model))
-            features = feature_columns(self.intent, pool)
-            l1 = model.l1(features)
-        with self.trace.timed("l2"):
-            l2 = await self._l2(model, cards, l1)
-        final = model.blend(l1, l2)
-        if found.related:
-            final = await self._llm(found, cards, final)
-        order = cards.best_first(final)
-        stages = {"fused": fused[kept], "l1": l1, "l2": l2, "final": final, "propensity": np.ones_like(final)}
-        return cards.take(order), Ranking(cards.refs, features, stages).take(order)
+        with trace.timed("fuse"):
+            depth = max(self.settings.funnel.fused, self.intent.applicants)
+            pool = stages.fuse(self._pool, self._found.protected, model, depth)
+        with trace.timed("l1"):
+            scored = stages.l1(self.intent, await self._informed(pool, model, trace), model)
+        with trace.timed("l2"):
+            cards, ranking = stages.blend(
+                pool.cards, scored, await self._l2(pool, scored, model, trace), model
+            )
+        return await self._graded(cards, ranking, trace)
 
-    def quietly(self) -> "Funnel":
-        """For a challenger, whose timings and failures are not the search's."""
-        return replace(self, trace=Trace())
+    async def _retrieve(self, model: Model) -> Retrieved:
+        if not self.llm:
+            return await self._retrieval.run()
+        found, self._related = await asyncio.gather(
+            self._retrieval.run(), self.llm.related(self.intent.wanted, self.index, model.encoder, self.hard)
+        )
+        if not self._related:
+            return found
+        found = found.with_others(self._related.cards)
+        return replace(found, columns=found.columns | {"description_match": self._related.match(found.cards)})
 
-    async def _past(self, cards: Cards, model: Model) -> Past | None:
-        with self.trace.optional("outcomes"):
+    async def _count(self) -> tuple[int, int | None]:
+        """Asks the index only for what the retrievers' lists leave open."""
+        found, musts = self._found, self._retrieval.musts
+        total = max(await self.index.count(self.hard), len(found.cards))
+        if not self.intent.has_musts:
+            return total, None
+        qualified = int((self._pool.retrieval["tier"] == 0).sum())
+        if musts and not found.whole and total > len(found.cards):
+            qualified = max(qualified, await self.index.count([*self.hard, *musts]))
+        return total, qualified
+
+    async def _informed(self, pool: Pool, model: Model, trace: Trace) -> Pool:
+        """The pool, with past outcomes and the attributes that are learned from, where there are any."""
+        past, learned = await asyncio.gather(
+            self._past(pool.cards, model, trace), self._attributes(pool.cards, model)
+        )
+        return replace(pool, past=past, attributes=learned)
+
+    async def _attributes(self, cards: Cards, model: Model) -> dict[str, list[list[str]]]:
+        if not (names := {*model.attributes, *lowered(self.settings.learning.attributes)}):
+            return {}
+        held = await self.index.values("attributes", refs := cards.refs.tolist())
+        return attributes.columns((held.get(ref, ()) for ref in refs), names)
+
+    async def _past(self, cards: Cards, model: Model, trace: Trace) -> Past | None:
+        with trace.optional("outcomes"):
             # Similar jobs are judged by the shipped encoder, so that promoting another forgets nothing.
             history = await self.outcomes.history(phrase_encoder().titles([self.intent.wanted])[0], cards.ids)
             hired = Cards.unpack(await self.index.cards("id", history.hired), model.encoder.dim)
@@ -73,21 +128,26 @@ class Funnel:
             return Past(history.contacts, history.replies, hired.profile_vectors, weights)
         return None
 
-    async def _l2(self, model: Model, cards: Cards, l1: Column) -> Column:
-        scores = np.full(len(cards), np.nan, np.float32)
-        finalists = cards.best_first(l1)[: self.depth.l2]
-        if (asked := self.intent.asked) and len(finalists):
-            digests = [l2_input.digest(asked, cards.words(row)) for row in finalists]
+    async def _l2(self, pool: Pool, scored: Ranking, model: Model, trace: Trace) -> Column:
+        funnel = self.settings.funnel
+        if funnel.l2:
             # Whatever goes wrong in a text model, L1's order is still a good answer.
-            with self.trace.optional("l2", Exception):
-                async with asyncio.timeout(self.depth.l2_timeout_ms / 1000):
-                    scores[finalists] = await asyncio.to_thread(model.l2.score, asked, digests)
-        return scores
+            with trace.optional("l2", Exception):
+                async with asyncio.timeout(funnel.l2_timeout_ms / 1000):
+                    return await asyncio.to_thread(
+                        stages.l2, self.intent, pool.cards, scored, model, funnel.l2
+                    )
+        return pool.unknown()
 
-    async def _llm(self, found: Retrieved, cards: Cards, scores: Column) -> Column:
-        assert found.related
-        order = cards.best_first(scores)
-        with self.trace.timed("llm"):
-            reranked = await self.enrichment.rerank(found.related, cards.take(order), scores[order])
-        self.trace.degraded.update(found.related.degraded)
-        return np.asarray(reranked[np.argsort(order)], np.float32)
+    async def _graded(self, cards: Cards, ranking: Ranking, trace: Trace) -> tuple[Cards, Ranking]:
+        """With an LLM, its grades reorder the first few."""
+        if not (self.llm and self._related and len(cards)):
+            return cards, ranking
+        final = ranking.stages["final"].copy()
+        first_tier = np.flatnonzero(ranking.stages["tier"] == ranking.stages["tier"][0])
+        with trace.timed("llm"):
+            final[first_tier] = await self.llm.rerank(
+                self._related, cards.take(first_tier), final[first_tier]
+            )
+        trace.degraded.update(self._related.degraded)
+        return stages.ordered(cards, ranking, final)

@@ -8,6 +8,7 @@ from typing import Literal
 
 from talentloop.infra.process import metrics
 from talentloop.schemas.errors import Unavailable
+from talentloop.schemas.response import SearchResponse
 
 log = logging.getLogger(__name__)
 Part = Literal["outcomes", "vector", "l2", "paging", "decision_log"]
@@ -34,6 +35,10 @@ class Trace:
         start = perf_counter()
         yield
         self.timings_ms[stage] = round(self.timings_ms.get(stage, 0) + (perf_counter() - start) * 1000, 2)
+
+    def stamped(self, response: SearchResponse) -> SearchResponse:
+        response.degraded, response.timings_ms = sorted(self.degraded), self.timings_ms
+        return response
 
     def report(self, outcome: str) -> None:
         metrics.SEARCHES.labels(outcome).inc()

@@ -1,16 +1,30 @@
-"""From the best order to the order served: exploration, or a trial of the challenger."""
+"""From the best order to the order served: by activity, with exploration, or as a trial of another version."""
 
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from datetime import date
 from hashlib import blake2b
+from typing import NamedTuple
 
 import numpy as np
 
+from talentloop.schemas.decision import Trial
 from talentloop.schemas.search import Query
-from talentloop.serving.profiles.cards import Cards, Rows
-from talentloop.serving.search.present.decision_log import Tried
+from talentloop.serving.models.tenant_champion import Rival
+from talentloop.serving.profiles.cards import Rows
+from talentloop.serving.search.funnel import Funnel, Ranked
 from talentloop.serving.search.rank.exploration import explore, interleave
 from talentloop.serving.search.rank.ranking import Ranking
+from talentloop.serving.search.trace import Trace
+
+
+class Tried(NamedTuple):
+    """Another version's part in a search."""
+
+    of: Callable[[Rows], Awaitable[Trial]]
+    """The record for these rows of the served ranking."""
+    in_shadow: bool
+    """It then ranks only when `of` is called, after the answer has gone, and so delays nobody."""
 
 
 def seed_of(query: Query, version: str, day: date) -> int:
@@ -19,22 +33,58 @@ def seed_of(query: Query, version: str, day: date) -> int:
     return int.from_bytes(blake2b(named.encode(), digest_size=8).digest())
 
 
-def explored(cards: Cards, ranking: Ranking, seed: int) -> tuple[Cards, Ranking]:
-    order, propensities = explore(ranking.stages["final"], seed)
-    shuffled = ranking.take(order)
-    return cards.take(order), replace(shuffled, stages=shuffled.stages | {"propensity": propensities})
+async def served(funnel: Funnel, best: Ranked, rival: Rival | None, seed: int) -> tuple[Ranked, Tried | None]:
+    """Nobody leaves their tier, and a list of applicants keeps its order."""
+    fixed = bool(best.intent.applicants)
+    if rival and rival.mode == "interleave" and not fixed:
+        return await _interleaved(funnel, best, rival, seed)
+    stages = best.ranking.stages
+    ranked = best if fixed else _shuffled(best, explore(stages["final"], seed, stages["tier"]))
+    if rival is None:
+        return ranked, None
+
+    async def shadow(rows: Rows) -> Trial:
+        positions = await _positions(funnel, rival, ranked.ranking)
+        return Trial(version=rival.model.version, mode="shadow", positions=positions[rows].tolist())
+
+    return ranked, Tried(shadow, in_shadow=True)
 
 
-def interleaved(
-    cards: Cards, ranking: Ranking, rival: Ranking, version: str, seed: int
-) -> tuple[Cards, Ranking, Tried]:
-    positions = positions_in(rival, ranking)
-    order, picked = interleave(np.arange(len(ranking)), np.argsort(positions), seed)
-    return cards.take(order), ranking.take(order), Tried(version, positions[order], picked)
+def by_activity(best: Ranked) -> Ranked:
+    """The most recently active first, within each tier."""
+    active = np.nan_to_num(best.cards.fact("active_day"), nan=-np.inf)
+    order = np.lexsort((-active, best.ranking.stages["tier"]))
+    return replace(best, cards=best.cards.take(order), ranking=best.ranking.take(order))
 
 
-def positions_in(rival: Ranking, ranking: Ranking) -> Rows:
+async def _interleaved(funnel: Funnel, best: Ranked, rival: Rival, seed: int) -> tuple[Ranked, Tried]:
+    positions = await _positions(funnel, rival, best.ranking)
+    # Both orders are by tier, so a team can reach the next tier only once this one is used up.
+    theirs = np.lexsort((positions, best.ranking.stages["tier"]))
+    order, picked = interleave(np.arange(len(theirs)), theirs, seed)
+
+    async def record(rows: Rows) -> Trial:
+        return Trial(
+            version=rival.model.version,
+            mode="interleave",
+            positions=positions[order][rows].tolist(),
+            picked=[picked[row] for row in rows],
+        )
+
+    return _shuffled(best, order), Tried(record, in_shadow=False)
+
+
+def _shuffled(best: Ranked, order: Rows) -> Ranked:
+    """Scores stay in their places, so that they still fall down the page."""
+    moved = (order != np.arange(len(order))).astype(np.float32)
+    ranking = best.ranking.take(order).with_stages(score=best.ranking.stages["score"], moved=moved)
+    return replace(best, cards=best.cards.take(order), ranking=ranking)
+
+
+async def _positions(funnel: Funnel, rival: Rival, ranking: Ranking) -> Rows:
     """Where the rival puts each of the ranking's rows. Those that its fusion cut come last."""
-    places = {ref: place for place, ref in enumerate(rival.refs.tolist())}
+    # Its timings and failures are not the search's.
+    _, theirs = await funnel.rank(rival.model, Trace())
+    places = {ref: place for place, ref in enumerate(theirs.refs.tolist())}
     keys = [places.get(ref, len(places)) for ref in ranking.refs.tolist()]
     return np.argsort(np.argsort(keys, kind="stable"))

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from ahocorasick_rs import BytesAhoCorasick
 
 from talentloop.schemas.candidate import Candidate
-from talentloop.schemas.response import Evidence
+from talentloop.schemas.result import Evidence
 from talentloop.schemas.search import Preferences
 from talentloop.serving.language.box import parse
 from talentloop.serving.language.description import without_years

@@ -7,11 +7,12 @@ from typing import get_args
 import numpy as np
 
 from talentloop.schemas.candidate import Candidate
-from talentloop.schemas.response import Criterion, Explanation, Headline, Result, StageRank
+from talentloop.schemas.result import Criterion, Explanation, Headline, Result, StageRank
 from talentloop.schemas.search import Preferences, Query, Seniority
 from talentloop.serving.models.version import Model
 from talentloop.serving.profiles.cards import Cards, Column, Rows
 from talentloop.serving.search.present.evidence import evidence
+from talentloop.serving.search.present.page import Shown
 from talentloop.serving.search.rank.ranking import Ranking, ranks
 
 TITLE_MET = 0.7
@@ -20,13 +21,12 @@ SKILLS_SHOWN = 12
 
 
 def results(
-    query: Query, ranking: Ranking, rows: Rows, cards: Cards, people: Sequence[Candidate]
+    query: Query, ranking: Ranking, rows: Rows, cards: Cards, people: Sequence[Shown]
 ) -> list[Result]:
     """One for each of the ranking's `rows`, which `cards` and `people` follow."""
     wanted = query.preferences or Preferences()
     skills = {skill: cards.have(skill).tolist() for skill in wanted.skills}
-    # By position, so that scores fall down the page also where near-ties were shuffled.
-    scores = np.sort(ranking.stages["final"])[::-1][rows].tolist()
+    scores = ranking.stages["score"][rows].tolist()
     features = by_row({name: ranking.features[name][rows] for name in ("title_match", "seniority", "years")})
     return [
         Result(
@@ -36,7 +36,7 @@ def results(
             criteria=_criteria(wanted, features[n], {skill: have[n] for skill, have in skills.items()}),
             evidence=evidence(person, query.text or "", wanted),
         )
-        for n, person in enumerate(people)
+        for n, (_, person, _) in enumerate(people)
     ]
 
 

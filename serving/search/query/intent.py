@@ -1,11 +1,14 @@
 """What a search is after, in the form that ranking uses."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from talentloop.schemas.events import Job
 from talentloop.schemas.filters import Filters
+from talentloop.schemas.requirements import Requirement
 from talentloop.schemas.search import Preferences, Query
-from talentloop.serving.search.rank.l2_input import ask
 from talentloop.serving.text.encoder import Vectors
+
+SKILLS_ASKED = 6
 
 
 @dataclass(frozen=True)
@@ -25,11 +28,31 @@ class Intent:
     liked_ids: list[str]
     """The people shortlisted for the job so far, a row of `liked` each."""
     liked: Vectors
+    job: Job | None = None
+    text: str = ""
+    """The search box, as BM25 reads it."""
+    confined: list[str] | None = None
+    """The only people who pass `applied` and `finalists`. None where neither is asked."""
+    example_refs: list[int] = field(default_factory=list)
+
+    @property
+    def requirements(self) -> list[Requirement]:
+        return self.query.requirements or []
+
+    @property
+    def has_musts(self) -> bool:
+        return any(one.need != "nice" for one in self.requirements)
+
+    @property
+    def job_text(self) -> str | None:
+        """The search box that the job was made from. Its syntax binds every search for the job."""
+        return getattr(self.job, "text", None)
 
     @property
     def filters(self) -> list[Filters]:
         left_out = Filters.model_construct(exclude_ids=self.left_out) if self.left_out else None
-        return [each for each in (self.query.filters, self.job_filters, left_out) if each]
+        confined = None if self.confined is None else Filters.model_construct(candidate_ids=self.confined)
+        return [each for each in (self.query.filters, self.job_filters, confined, left_out) if each]
 
     @property
     def applicants(self) -> int:
@@ -39,4 +62,5 @@ class Intent:
     @property
     def asked(self) -> str:
         """The query as L2 reads it."""
-        return ask(self.wanted, self.preferences.skills)
+        skills = ", ".join(self.preferences.skills[:SKILLS_ASKED])
+        return "; ".join(filter(None, [self.wanted.replace(";", " "), skills]))

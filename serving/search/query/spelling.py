@@ -1,23 +1,23 @@
 """Corrects plain words that the pool does not hold. A word is checked once, and a listed word never."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable
+from math import inf
 
 from cachetools import TTLCache
-from opensearchpy import AsyncOpenSearch
-from opensearchpy.exceptions import NotFoundError
 
 from talentloop.infra.opensearch.client import Json
+from talentloop.infra.opensearch.search_index import SearchIndex
+from talentloop.schemas.scope import Scope
 from talentloop.serving.language.box import parse
-from talentloop.serving.language.description import generic_terms
-from talentloop.serving.language.folding import WORD
-from talentloop.serving.language.skills import known, skill_terms
-from talentloop.serving.language.titles import is_role, seniority
+from talentloop.serving.language.titles import is_role
 from talentloop.serving.language.words import terms
+from talentloop.serving.search.query.respelling import is_doubtful, is_listed, is_whole
+from talentloop.serving.search.retrieve import dsl
 
-SHORTEST_WORD = 4
 LONG_WORD = 8
 """From this length a word may be two edits off, and may be corrected to any word in the pool."""
 MOST_WORDS = 10
+OPTIONS = 20
 RARE_SHARE = 0.0001
 COMMON_PROFILES = 500
 """A large pool holds every misspelling, so a rare word also gives way to a neighbour that this many people use."""
@@ -26,74 +26,62 @@ REMEMBERED_SECONDS = 60
 
 
 class Speller:
-    def __init__(self, client: AsyncOpenSearch) -> None:
-        self._client = client
-        self._meant: TTLCache[str, str] = TTLCache(REMEMBERED_WORDS, REMEMBERED_SECONDS)
+    """The index suggests neighbours from everyone's words. Only those that the scope's own people use count."""
 
-    async def corrections(self, text: str | None, index: str) -> dict[str, str]:
+    def __init__(self) -> None:
+        self._meant: TTLCache[tuple[Scope, str], str] = TTLCache(REMEMBERED_WORDS, REMEMBERED_SECONDS)
+
+    async def corrections(self, text: str | None, index: SearchIndex) -> dict[str, str]:
         """Each misspelt term with the likeliest one meant. What is required or banned is taken as typed."""
         typed = terms(" ".join(term.text for term in parse(text).wanted if term.plain))
-        words = [word for word in dict.fromkeys(typed) if _is_doubtful(word)][:MOST_WORDS]
-        meant = {word: self._meant.get(word) for word in words}
+        words = [word for word in dict.fromkeys(typed) if is_doubtful(word)][:MOST_WORDS]
+        meant = {word: self._meant.get((index.scope, word)) for word in words}
         if unchecked := [word for word in words if meant[word] is None]:
-            found = await self._suggested(unchecked, index)
-            self._meant.update(found)
+            found = dict(zip(unchecked, unchecked, strict=True)) | await _checked(unchecked, index)
+            self._meant.update({(index.scope, word): other for word, other in found.items()})
             meant.update(found)
         return {word: other for word, other in meant.items() if other and other != word}
 
-    async def _suggested(self, words: list[str], index: str) -> dict[str, str]:
-        rare = {"suggest_mode": "popular", "max_term_freq": RARE_SHARE, "min_doc_freq": COMMON_PROFILES}
-        suggest = {
-            f"{kind}{at}": {
-                "text": word,
-                "term": {"field": "text", "max_edits": 1 + (len(word) >= LONG_WORD), **how},
-            }
-            for at, word in enumerate(words)
-            for kind, how in (("absent", {"suggest_mode": "missing"}), ("rare", rare))
-        }
-        try:
-            answer = await self._client.search(index=index, body={"suggest": suggest})
-        except NotFoundError:
-            return {}  # Retrieval says that the index is missing.
-        found = answer.get("suggest", {})
-        return {
-            word: _likeliest([entry for kind in ("absent", "rare") for entry in found.get(f"{kind}{at}", [])])
-            or word
-            for at, word in enumerate(words)
-        }
+
+async def _checked(words: list[str], index: SearchIndex) -> dict[str, str]:
+    everyone, users = await _users(words, index)
+    rare = [word for word in words if users[word] <= RARE_SHARE * everyone]
+    if not rare:
+        return {}
+    options = await _neighbours(rare, index)
+    users |= (await _users({one["text"] for some in options.values() for one in some}, index))[1]
+    meant = {}
+    for word in rare:
+        least = max(COMMON_PROFILES, users[word] + 1) if users[word] else 1
+        ranked = [
+            (is_role(other), is_listed(other), one["score"], users[other], other)
+            for one in options[word]
+            if users[other := one["text"]] >= least
+        ]
+        meant[word] = max(ranked)[-1] if ranked else word
+    return meant
 
 
-def respelt(text: str, corrections: Mapping[str, str]) -> str:
-    """The text with the corrections that give a role or a skill. Any other may be a real word's neighbour."""
-    sure = {word: meant for word, meant in corrections.items() if _is_whole(meant)}
-    return WORD.sub(lambda found: sure.get(" ".join(terms(found[0])), found[0]), text) if sure else text
+async def _users(words: Iterable[str], index: SearchIndex) -> tuple[int, dict[str, int]]:
+    """How many people the scope holds, and how many of them use each word."""
+    listed = list(words)
+    everyone, *each = await index.counts([], [dsl.EVERYBODY, *(dsl.is_("text", one) for one in listed)], inf)
+    return everyone, dict(zip(listed, each, strict=True))
 
 
-def _is_doubtful(word: str) -> bool:
-    readable = len(word) >= SHORTEST_WORD and word.isascii() and word.isalpha()
-    return readable and not _is_listed(word) and word not in generic_terms()
-
-
-def _is_listed(word: str) -> bool:
-    return word in skill_terms() or _is_whole(word)
-
-
-def _is_whole(word: str) -> bool:
-    """Whether the word by itself is a role, a level or a skill."""
-    return is_role(word) or known(word) is not None or seniority(word) is not None
-
-
-def _likeliest(entries: list[Json]) -> str | None:
+async def _neighbours(words: list[str], index: SearchIndex) -> dict[str, list[Json]]:
+    how = {"field": "text", "suggest_mode": "always", "size": OPTIONS, "max_term_freq": 2**30}
+    suggest = {
+        word: {"text": word, "term": {**how, "max_edits": 1 + (len(word) >= LONG_WORD)}} for word in words
+    }
+    found = (await index.search([dsl.NOBODY], suggest=suggest)).get("suggest", {})
     # A short word lies one letter from many that have nothing to do with it.
-    options = [
-        option
-        for entry in entries
-        for option in entry["options"]
-        if len(option["text"]) >= LONG_WORD or _is_whole(option["text"])
-    ]
-    best = max(
-        options,
-        key=lambda one: (is_role(one["text"]), _is_listed(one["text"]), one["score"], one["freq"]),
-        default=None,
-    )
-    return str(best["text"]) if best else None
+    return {
+        word: [
+            option
+            for entry in found.get(word, [])
+            for option in entry["options"]
+            if len(option["text"]) >= LONG_WORD or is_whole(option["text"])
+        ]
+        for word in words
+    }

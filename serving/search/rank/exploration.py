@@ -11,11 +11,15 @@ NEAR_TIE = 0.02
 LARGEST_RUN = 8
 
 
-def explore(scores: NDArray[np.floating], seed: int) -> tuple[NDArray[np.intp], NDArray[np.float32]]:
-    """Shuffle each short run of near-ties in a descending ranking.
+def explore(
+    scores: NDArray[np.floating], seed: int, tiers: NDArray[np.floating] | None = None
+) -> NDArray[np.intp]:
+    """Shuffle each short run of near-ties in a ranking by tier, then by descending score.
 
-    Returns, for each position, the row to put there and the chance that this row had of landing there.
+    Returns, for each position, the row to put there. No run reaches from one tier into the next.
     """
+    if tiers is not None:
+        scores = scores - 2.0 * np.unique(tiers, return_inverse=True)[1]
     reach = np.searchsorted(-scores, NEAR_TIE - scores, side="right").tolist()
     sizes, start = [], 0
     while start < len(reach):
@@ -23,10 +27,8 @@ def explore(scores: NDArray[np.floating], seed: int) -> tuple[NDArray[np.intp], 
         size = max(1, min(reach[start] - start, 3 + start // 3, LARGEST_RUN))
         sizes.append(size)
         start += size
-    lengths = np.array(sizes, np.intp)
-    runs = np.repeat(np.arange(len(lengths)), lengths)
-    order = np.argsort(runs + np.random.default_rng(seed % 2**64).random(len(runs)), kind="stable")
-    return order, (1 / lengths[runs]).astype(np.float32)
+    runs = np.repeat(np.arange(len(sizes)), np.array(sizes, np.intp))
+    return np.argsort(runs + np.random.default_rng(seed % 2**64).random(len(runs)), kind="stable")
 
 
 def interleave(

@@ -11,15 +11,21 @@ from talentloop.serving.profiles.cards import Column, Rows
 
 @dataclass(frozen=True)
 class Ranking:
-    """People are named by `ref` alone. Erasure drops a person's ref, which unlinks every frozen copy."""
+    """People are named by `ref` alone. Erasure drops a person's ref, which unlinks every saved copy."""
 
     refs: NDArray[np.int64]
     features: dict[str, Column]
     stages: dict[str, Column]
-    """The scores of `fused`, `l1`, `l2` and `final`, and each row's `propensity`. NaN where a stage saw nobody."""
+    """The scores of `fused`, `l1`, `l2` and `final`, with NaN where a stage saw nobody.
+
+    Also each row's `tier` and `fit`, the `score` to show, and `moved`: 1 where exploration chose its place.
+    """
 
     def __len__(self) -> int:
         return len(self.refs)
+
+    def with_stages(self, **columns: Column) -> Self:
+        return type(self)(self.refs, self.features, self.stages | columns)
 
     def take(self, rows: Rows) -> Self:
         return type(self)(

@@ -1,81 +1,87 @@
-"""BM25 and HNSW in parallel, both under the hard filters, joined into one table."""
+"""The retrievers, in parallel and all under the hard filters, joined into one table."""
 
 import asyncio
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import date
 from itertools import chain, count
 
 import numpy as np
-from numpy.typing import NDArray
 
-from talentloop.infra.opensearch.client import Json
 from talentloop.infra.opensearch.search_index import Hits, SearchIndex
-from talentloop.infra.settings.serving import FunnelSettings
-from talentloop.serving.llm.enrichment import Enrichment, Related
-from talentloop.serving.profiles.cards import REF_CHARACTERS, Cards, Column
+from talentloop.schemas.search import Sort
+from talentloop.serving.profiles.cards import REF_CHARACTERS, Cards
 from talentloop.serving.search.query.intent import Intent
-from talentloop.serving.search.rank.ranking import ranks
-from talentloop.serving.search.retrieve import clauses
-from talentloop.serving.text.encoder import Encoder, known
+from talentloop.serving.search.rank.stages import Retrieved
+from talentloop.serving.search.retrieve import clauses, dsl, musts
+from talentloop.serving.search.retrieve.dsl import Clause
+
+MUSTS_BOOST = 4096
+"""Above any BM25 score, so that those who pass the musts fill the list first, at no cost in hits."""
+NEARBY_KM = 50
+PROTECTED_SHARE = 0.4
+"""Of the depth, for the people near the job, and for the most recently active where they are asked for."""
 
 
 @dataclass(frozen=True)
-class Retrieved:
-    cards: Cards
-    columns: dict[str, Column]
-    """Each retriever's score and rank. NaN where it missed the person, but for `cosine`."""
-    keep: int
-    """How many go on to L1."""
-    protected: NDArray[np.bool_]
-    """Those found by an LLM's description of their title, who go on whatever fusion says."""
-    related: Related | None
+class Retrieval:
+    intent: Intent
+    index: SearchIndex
+    hard: list[Clause]
+    today: date
+    depth: int
+    sort: Sort = "best"
+    musts: list[Clause] = field(init=False)
 
+    def __post_init__(self) -> None:
+        wanted = musts.clauses(self.intent, self.today)
+        room = clauses.HARD_CLAUSES - dsl.size(self.hard)
+        # Fewer clauses let more people through, and ranking judges them all the same.
+        while dsl.size(wanted) > room:
+            wanted = wanted[:-1]
+        object.__setattr__(self, "musts", wanted)
 
-async def retrieve(
-    intent: Intent,
-    hard: Sequence[Json],
-    index: SearchIndex,
-    encoder: Encoder,
-    enrichment: Enrichment,
-    settings: FunnelSettings,
-) -> Retrieved:
-    # A job's own applicants are all ranked, however many they are.
-    depth = max(settings.retrieve, intent.applicants)
+    async def run(self) -> Retrieved:
+        lexical, semantic, nearby, recent = await asyncio.gather(
+            self._by_words(), self._by_vector(), self._nearby(), self._recent()
+        )
+        packed, (lexical_rows, semantic_rows, protected) = _union(lexical.cards, semantic, nearby + recent)
+        cards = Cards.unpack(packed, len(self.intent.vector))
+        scores = np.array(lexical.scores)
+        passed = scores >= MUSTS_BOOST if self.musts else np.zeros(len(scores), bool)
+        bm25 = np.full(len(cards), np.nan, np.float32)
+        bm25[lexical_rows] = scores - MUSTS_BOOST * passed
+        bm25[bm25 <= 0] = np.nan
+        rows = np.arange(len(cards))
+        # With musts, a list that is not full of people who pass them holds everyone who does.
+        whole = passed.sum() < self.depth if self.musts else False
+        return Retrieved(cards, bm25, np.isin(rows, semantic_rows), np.isin(rows, protected), bool(whole))
 
-    async def by_words() -> Hits:
-        clause = clauses.lexical(intent.query.text or "", intent.preferences)
-        return await index.match(clause, hard, depth) if clause else Hits([], [])
+    async def _by_words(self) -> Hits:
+        scoring = clauses.lexical(self.intent.text, self.intent.preferences)
+        parts = [scoring] if scoring else []
+        if self.musts:
+            parts.append({"constant_score": {"filter": dsl.all_of(self.musts), "boost": MUSTS_BOOST}})
+        return await self.index.match(dsl.any_of(parts), self.hard, self.depth) if parts else Hits([], [])
 
-    async def by_vector() -> list[str]:
-        if intent.vector.any():
-            return (await index.nearest(intent.vector, hard, depth)).cards
-        return await index.latest(hard, depth)
+    async def _by_vector(self, more: Sequence[Clause] = (), share: float = 1) -> list[str]:
+        hard, depth = [*self.hard, *more], max(round(self.depth * share), 1)
+        if self.intent.vector.any():
+            return (await self.index.nearest(self.intent.vector, hard, depth)).cards
+        return await self.index.latest(hard, depth)
 
-    semantic, lexical, related = await asyncio.gather(
-        by_vector(), by_words(), enrichment.related(intent.wanted, index.name, encoder, hard)
-    )
-    packed, (lexical_rows, semantic_rows) = _union(lexical.cards, semantic)
-    cards = Cards.unpack(packed, encoder.dim)
-    if related:
-        cards = cards.with_others(related.cards)
+    async def _nearby(self) -> list[str]:
+        """The best matches around the job, who in a large pool are not among the best of all."""
+        if self.intent.point is None or any(one.location or one.locations for one in self.intent.filters):
+            return []
+        return await self._by_vector([dsl.within(self.intent.point, NEARBY_KM)], PROTECTED_SHARE)
 
-    def spread(rows: list[int], values: Sequence[float] | Column) -> Column:
-        column = np.full(len(cards), np.nan, np.float32)
-        column[rows] = values
-        return column
-
-    bm25 = spread(lexical_rows, lexical.scores)
-    # Row by row, so that equal profiles tie exactly. The index's own scores are only near it.
-    cosine = known(np.vecdot(cards.profile_vectors, intent.vector))
-    columns = {
-        "bm25": bm25 / (max(lexical.scores, default=0) or 1),
-        "bm25_rank": ranks(bm25),
-        "cosine": cosine,
-        "vector_rank": ranks(spread(semantic_rows, cosine[semantic_rows])),
-        "description_match": related.match(cards) if related else spread([], []),
-    }
-    protected = np.isin(cards.refs, related.cards.refs if related else [])
-    return Retrieved(cards, columns, max(settings.fused, intent.applicants), protected, related)
+    async def _recent(self) -> list[str]:
+        if self.sort != "recent":
+            return []
+        scoring = clauses.lexical(self.intent.text, self.intent.preferences)
+        matching = [*self.hard, *self.musts, *([scoring] if scoring else [])]
+        return await self.index.latest(matching, max(round(self.depth * PROTECTED_SHARE), 1))
 
 
 def _union(*lists: list[str]) -> tuple[list[str], list[list[int]]]:

@@ -8,7 +8,7 @@ import typer
 from talentloop.cli.common import Json, print_json, print_table, say, settings_of
 
 if TYPE_CHECKING:
-    from talentloop.schemas.response import Headline
+    from talentloop.schemas.result import Headline
 
 app = typer.Typer()
 

@@ -6,23 +6,28 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from talentloop.infra.clients import Clients
 from talentloop.infra.kafka import admin as kafka
 from talentloop.infra.opensearch import search_index
 from talentloop.schemas.decision import Decision
 from talentloop.schemas.events import EVENT
+from talentloop.schemas.scope import Scope
 from talentloop.schemas.search import Search
 from talentloop.serving.search.engine import Engine
 from talentloop.streams.agents import Agents
 from talentloop.streams.indexing.writer import Indexer
 from talentloop.streams.outcomes.projector import OutcomeProjector
 
+ANYONE = Scope(groups=frozenset())
+
 
 class Desk:
-    def __init__(self, engine):
-        self.engine, self.settings = engine, engine.settings
-        self.indexer = Indexer(engine.client, self.settings)
-        self.projector = OutcomeProjector(engine.stores, engine.redis, self.settings)
-        self._handlers = Agents(engine.stores, self.indexer, self.projector, self.settings).by_topic()
+    def __init__(self, clients, engine):
+        self.clients, self.engine, self.settings = clients, engine, clients.settings
+        stores = clients.stores(Scope())
+        self.indexer = Indexer(clients.opensearch, self.settings)
+        self.projector = OutcomeProjector(stores, clients.redis, self.settings)
+        self._handlers = Agents(stores, self.indexer, self.projector, self.settings).by_topic()
         self._numbers = itertools.count()
         self._start = datetime.now(UTC) - timedelta(hours=1)
 
@@ -34,13 +39,14 @@ class Desk:
             for body, n in zip(bodies, self._numbers, strict=False)
         ]
         await self._handlers[self.settings.topics.for_event(events[0])]([(event, None) for event in events])
-        await search_index.refresh(self.engine.client, self.settings)
+        await search_index.refresh(self.clients.opensearch, self.settings)
 
     async def add(self, *people):
         await self.send("candidate.upserted", *({"candidate": person} for person in people))
 
-    async def search(self, text=None, **fields):
-        return await self.engine.search(Search.model_validate({"text": text, "explore": False, **fields}))
+    async def search(self, text=None, scope=ANYONE, **fields):
+        asked = Search.model_validate({"text": text, "explore": False, **fields})
+        return await self.engine.search(asked, scope)
 
     async def ids(self, text=None, **fields):
         return [result.candidate_id for result in (await self.search(text, **fields)).results]
@@ -57,9 +63,10 @@ class Desk:
 
 @pytest.fixture
 async def desk(settings):
-    patient = settings.funnel.model_copy(update={"l2_timeout_ms": 60_000})
-    async with Engine(settings.model_copy(update={"funnel": patient})) as engine:
-        desk = Desk(engine)
+    patient = settings.funnel.model_copy(update={"l2_timeout_ms": 60_000, "deadline_ms": 120_000})
+    settings = settings.model_copy(update={"funnel": patient})
+    async with Clients(settings) as clients, Engine(clients) as engine:
+        desk = Desk(clients, engine)
         await desk.indexer.ensure()
         await desk.projector.rebuild()
         yield desk

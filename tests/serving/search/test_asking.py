@@ -131,7 +131,7 @@ async def test_names_and_gendered_words_leave_a_ranking_unchanged(desk):
             )
         )
         # Replaced documents weigh on BM25's statistics until they are merged away.
-        await desk.engine.client.indices.forcemerge(
+        await desk.clients.opensearch.indices.forcemerge(
             index=f"{desk.settings.namespace}-search-*", max_num_segments=1
         )
         await desk.add({"id": "other", "title": "Nurse"})

@@ -8,6 +8,7 @@ from pydantic import SecretStr
 
 from talentloop.infra.opensearch.search_index import SearchIndex
 from talentloop.schemas.errors import Overloaded
+from talentloop.schemas.scope import Scope
 from talentloop.schemas.search import Search
 from talentloop.serving.search.engine import Engine
 
@@ -51,8 +52,8 @@ async def test_without_l2_a_search_answers_in_l1s_order(desk, fault):
 
     await desk.add(*PEOPLE)
     async with Engine(changed(desk.settings, "funnel", l2_timeout_ms=50)) as engine:
-        model = replace(engine.champion.model, l2=Faulty())
-        answer = await engine.search(ASKED.model_copy(update={"explain": True, "explore": False}), model)
+        model = replace(engine.champions.deployment.model, l2=Faulty())
+        answer = await engine.preview(ASKED.model_copy(update={"explain": True}), Scope(), model)
         released.set()
     assert answer.degraded == ["l2"]
     assert [result.explanation.stages["l2"] for result in answer.results] == [None, None]
@@ -81,7 +82,9 @@ async def test_an_erased_person_is_gone_before_the_index_knows(desk, monkeypatch
 async def test_a_lost_search_index_is_rebuilt_from_the_profiles(desk):
     await desk.add(*PEOPLE)
     before = await desk.ids("chef")
-    await SearchIndex(desk.engine.client, desk.settings, desk.engine.champion.model.encoder.id).drop()
+    await SearchIndex(
+        desk.clients.opensearch, desk.settings, desk.engine.champions.deployment.model.encoder.id
+    ).drop()
     assert not await desk.engine.ready()
     await desk.indexer.ensure()
     assert await desk.engine.ready()

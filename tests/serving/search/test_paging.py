@@ -39,8 +39,8 @@ async def test_ten_pages_neither_repeat_nor_skip_while_the_pool_changes(desk):
 async def test_a_frozen_page_holds_nothing_of_a_person_and_a_bad_cursor_is_a_clear_error(desk):
     await desk.add(*pool(30))
     page = await desk.search(like=["person-3"], size=5, filters={"exclude_ids": ["person-4"]})
-    (key,) = [key async for key in desk.engine.redis.scan_iter(f"{desk.settings.namespace}:page:*", 10_000)]
-    frozen = zstandard.decompress(await desk.engine.redis.get(key))
+    (key,) = [key async for key in desk.clients.redis.scan_iter(f"{desk.settings.namespace}:page:*", 10_000)]
+    frozen = zstandard.decompress(await desk.clients.redis.get(key))
     assert b"person-" not in frozen
     assert page.query.preferences.title.encode() not in frozen
     assert (await desk.search(cursor=page.cursor)).results[0].criteria
@@ -49,7 +49,7 @@ async def test_a_frozen_page_holds_nothing_of_a_person_and_a_bad_cursor_is_a_cle
 
     with pytest.raises(InvalidInput, match="cursor"):
         await desk.search(cursor="next please")
-    await desk.engine.redis.delete(key)
+    await desk.clients.redis.delete(key)
     with pytest.raises(Expired, match="Search again"):
         await desk.search(cursor=page.cursor)
 
@@ -71,7 +71,7 @@ async def test_what_was_served_is_logged_with_a_sample_from_deeper(desk):
     assert one.candidates[:20] == [result.candidate_id for result in first.results]
     assert one.positions[:40] == list(range(40))
     assert len(set(one.positions[40:])) == 20
-    assert min(one.propensities) < 1
+    assert one.scores[:40] != sorted(one.scores[:40], reverse=True), "near-ties were shuffled"
     served = np.frombuffer(one.features, "<f4").reshape(60, len(FEATURES))[0]
     assert served[one.feature_names.index("cosine")] == pytest.approx(
         first.results[0].explanation.features["cosine"], abs=1e-5

@@ -1,5 +1,5 @@
-from talentloop.infra.opensearch.search_index import SearchIndex
 from talentloop.retrain.simulation.occupations import families
+from talentloop.schemas.scope import Scope
 from talentloop.serving.profiles.cards import Cards
 
 
@@ -8,12 +8,12 @@ async def test_the_nearest_people_are_found_where_hundreds_share_each_profile(de
     crowd = [{"id": f"c{n}", "title": roles[n % 100][1][0]} for n in range(20_000)]
     for start in range(0, len(crowd), 5000):
         await desk.add(*crowd[start : start + 5000])
-    await desk.engine.client.indices.forcemerge(
+    await desk.clients.opensearch.indices.forcemerge(
         index=f"{desk.settings.namespace}-search-*", max_num_segments=1
     )
     await desk.add(crowd[0])
-    encoder, titles = desk.engine.champion.model.encoder, [role[1][0] for role in roles]
-    index = SearchIndex(desk.engine.client, desk.settings, encoder.id)
+    encoder, titles = desk.engine.champions.deployment.model.encoder, [role[1][0] for role in roles]
+    index = await desk.engine.index(Scope())
     for wanted in encoder.titles([role[0][0] for role in roles[:20]]):
         found = Cards.unpack((await index.nearest(wanted, [], 1000)).cards, encoder.dim)
         nearest = titles[(encoder.titles(titles) @ wanted).argmax()]

@@ -1,5 +1,4 @@
 import numpy as np
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -9,17 +8,19 @@ from talentloop.serving.search.rank.exploration import NEAR_TIE, explore, interl
 @given(st.lists(st.floats(0, 1, width=32), max_size=60), st.integers(0, 2**70))
 def test_exploration_moves_people_only_among_near_ties(values, seed):
     scores = np.sort(np.array(values, np.float32))[::-1]
-    order, _ = explore(scores, seed)
+    order = explore(scores, seed)
     assert sorted(order) == list(range(len(scores)))
     assert np.abs(scores[order] - scores).max(initial=0) <= NEAR_TIE + 1e-6
-    assert (explore(scores, seed)[0] == order).all()
+    assert (explore(scores, seed) == order).all()
 
 
-def test_a_propensity_is_how_often_that_person_lands_there():
-    scores = np.float32([0.9, 0.8, 0.795, *np.linspace(0.7, 0.69, 12)])
-    orders = np.array([explore(scores, seed)[0] for seed in range(3000)])
-    order, propensities = explore(scores, 0)
-    assert (orders == order).mean(axis=0) == pytest.approx(propensities, abs=0.03)
+@given(
+    st.lists(st.tuples(st.integers(0, 3), st.floats(0.5, 0.5625, width=32)), max_size=60), st.integers(0, 99)
+)
+def test_exploration_never_crosses_a_tier(people, seed):
+    ranked = sorted(people, key=lambda one: (one[0], -one[1]))
+    tiers, scores = np.float32(ranked).reshape(-1, 2).T
+    assert (tiers[explore(scores, seed, tiers)] == tiers).all()
 
 
 @given(st.permutations(range(12)), st.integers(0, 1000))

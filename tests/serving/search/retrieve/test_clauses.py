@@ -1,20 +1,22 @@
 """Filters and the search box, on a real OpenSearch."""
 
-from datetime import date
+from datetime import UTC, date, datetime
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from opensearchpy import OpenSearch
 
-from talentloop.infra.opensearch.mapping import ANALYSIS, TEXT_FIELDS
+from talentloop.infra.opensearch.mapping import ANALYSIS
 from talentloop.schemas import limits
 from talentloop.schemas.candidate import Candidate
 from talentloop.schemas.errors import InvalidInput
 from talentloop.schemas.filters import Filters
 from talentloop.serving.language.asking import preferences
 from talentloop.serving.language.profile import read
+from talentloop.serving.profiles.index_document import documents, mapping
 from talentloop.serving.search.retrieve.clauses import hard, lexical
+from talentloop.serving.text.load import load_encoder
 
 TODAY = date(2027, 1, 1)
 POOL = {
@@ -65,13 +67,13 @@ POOL = {
 @pytest.fixture(scope="module")
 def find(namespace, tmp_path_factory):
     with namespace(tmp_path_factory.mktemp("home")) as ours:
-        client, index = OpenSearch(ours.opensearch.url), f"{ours.namespace}-matching"
-        mappings = {"dynamic": "strict", "properties": {"id": {"type": "keyword"}, **TEXT_FIELDS}}
+        client, index = OpenSearch(ours.opensearch.url_with_credentials), f"{ours.namespace}-matching"
+        encoder, now = load_encoder(ours), datetime(2027, 1, 1, tzinfo=UTC)
+        mappings = {"dynamic": "strict", "properties": mapping(encoder.dim) | {"vector": {"type": "byte"}}}
         client.indices.create(index=index, body={"settings": {"analysis": ANALYSIS}, "mappings": mappings})
-        for name, fields in POOL.items():
-            client.index(
-                index=index, id=name, body={"id": name, **read(Candidate(id=name, **fields), TODAY).fields}
-            )
+        people = [Candidate(id=name, **fields) for name, fields in POOL.items()]
+        for document in documents(encoder, [(one, 1, read(one, TODAY)) for one in people], now):
+            client.index(index=index, id=document["id"], body=document)
         client.indices.refresh(index=index)
 
         def search(text=None, today=TODAY, description=None, **filters):

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from talentloop.infra.opensearch.search_index import in_bytes
+from talentloop.infra.opensearch.vectors import in_bytes
 from talentloop.serving.text.encoder import unit
 
 
