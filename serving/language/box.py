@@ -4,20 +4,21 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
-from typing import Literal
+from typing import Any, Literal
 
 from lark import Lark, Token, Transformer, v_args
+from lark.lexer import Lexer
 
 from talentloop.schemas import limits
 from talentloop.schemas.errors import InvalidInput
-from talentloop.serving.language.words import terms
+from talentloop.serving.language.box_tokens import FIELDS, tokens
 
 SHORTEST_PREFIX = 2
-_TYPOGRAPHY = str.maketrans(dict.fromkeys("“”„‟«»「」＂", '"') | {"（": "(", "）": ")", "：": ":", "−": "-"})
-# Brackets that belong to a word, as in 401(k) and Entwickler(in), group nothing.
-_WORD_BRACKETS = re.compile(r"(?<=[a-z0-9])(?<!AND)\((?:(in|innen|r|a|as|s)|(\w))\)")
-_PREFIXES = ("_NOT", "_MINUS", "_PLUS", "FIELD")
-_OPERANDS = ("WORD", "PHRASE", "_CLOSE")
+NEAR_WORDS = 10
+"""How many words may stand between the two sides of a NEAR that names no distance."""
+MOST_NOTES = 20
+_NOT_THE_WORK = ("school", "place", "tag")
+"""Fields that filter, and say nothing of the job that is wanted."""
 
 
 @dataclass(frozen=True)
@@ -28,13 +29,17 @@ class Term:
     field: str | None = None
     prefix: bool = False
     plain: bool = False
+    slop: int = 0
+    """How far a phrase's words may move."""
 
 
 @dataclass(frozen=True)
 class Group:
-    kind: Literal["all", "any", "none", "without", "run"]
+    kind: Literal["all", "any", "none", "without", "run", "near"]
     """`without` is `none` written as NOT; a `run` is things side by side."""
     parts: tuple["Term | Group", ...]
+    gap: int = 0
+    """For `near`: how many other words may stand among the parts."""
 
 
 Node = Term | Group
@@ -46,6 +51,19 @@ class Box:
     """All must hold."""
     wanted: tuple[Term, ...] = ()
     """Everything that is not banned, in the order typed."""
+    unused: tuple[str, ...] = ()
+    """A note for each part that was not used as typed."""
+
+    @property
+    def required(self) -> str:
+        """The conditions, with every operator and bracket written out."""
+        return _written(Group("all", self.conditions), bracket=False)
+
+    @property
+    def preferred(self) -> list[str]:
+        """The words that only rank."""
+        bound = {id(term) for condition in self.conditions for term, _ in _leaves(condition, True)}
+        return [term.text.rstrip(",;") for term in self.wanted if id(term) not in bound]
 
 
 @lru_cache(256)
@@ -58,9 +76,9 @@ def parse(text: str | None) -> Box:
             f"The search text has {len(text):,} characters, and at most {limits.SEARCH_BOX_CHARACTERS:,} are read. "
             "Send a long text as `job_description`."
         )
-    text = _WORD_BRACKETS.sub(lambda found: f"-{found[2]}" if found[2] else "", text.translate(_TYPOGRAPHY))
+    unused: list[str] = []
     parser = _parser().parse_interactive("")
-    for token in _repaired(_parser().lex(text)):
+    for token in tokens(text, unused):
         parser.feed_token(token)
     root: Group = parser.feed_eof()  # type: ignore[no-untyped-call]
     conditions = tuple(_conditions(root))
@@ -70,55 +88,43 @@ def parse(text: str | None) -> Box:
             f"The search text requires or bans {count:,} terms, and at most {limits.SEARCH_BOX_TERMS} are allowed. "
             "Split it into several searches."
         )
-    return Box(conditions, tuple(term for term, positive in _leaves(root, True) if positive))
+    wanted = tuple(
+        term for term, positive in _leaves(root, True) if positive and term.field not in _NOT_THE_WORK
+    )
+    unused += ["NEAR joins words, phrases and their alternatives, so it was read as AND"] * _strays(root)
+    return Box(conditions, wanted, tuple(note[:200] for note in dict.fromkeys(unused))[:MOST_NOTES])
 
 
-def _repaired(tokens: Iterator[Token]) -> list[Token]:
-    """Drops what has no words, operators that lack an operand and stray brackets, and closes open ones."""
-    kept: list[Token] = []
-    depth = 0
-
-    def close() -> None:
-        while kept and kept[-1].type not in (*_OPERANDS, "_OPEN"):
-            kept.pop()
-        if kept and kept[-1].type == "_OPEN":
-            kept.pop()
-        elif depth:
-            kept.append(Token("_CLOSE", ")"))
-
-    for token in tokens:
-        last = kept[-1].type if kept else None
-        if token.type in ("WORD", "PHRASE") and not terms(token):
-            while kept and kept[-1].type in _PREFIXES:
-                kept.pop()
-        elif token.type == "_CLOSE":
-            if depth:
-                close()
-                depth -= 1
-        elif token.type in ("_AND", "_OR"):
-            if last in _OPERANDS:
-                kept.append(token)
-        elif token.type not in _PREFIXES or all(
-            token.type != earlier.type for earlier in _trailing_prefixes(kept)
-        ):
-            kept.append(token)
-            depth += token.type == "_OPEN"
-            if depth > limits.SEARCH_BOX_NESTING:
-                raise InvalidInput(
-                    f"The search text has brackets more than {limits.SEARCH_BOX_NESTING} deep. Close or remove some."
-                )
-    while depth:
-        close()
-        depth -= 1
-    close()
-    return kept
+def is_positional(node: Node) -> bool:
+    """Whether it stands at some place in the text of one field, and so can be near another."""
+    fields = {term.field for term, _ in _leaves(node, True)}
+    if len(fields) > 1 or not fields <= {None, "title", "past_title", "company"}:
+        return False
+    return isinstance(node, Term) or (
+        node.kind in ("any", "near", "run") and all(map(is_positional, node.parts))
+    )
 
 
-def _trailing_prefixes(kept: list[Token]) -> Iterator[Token]:
-    for token in reversed(kept):
-        if token.type not in _PREFIXES:
-            return
-        yield token
+def _strays(node: Node) -> bool:
+    if isinstance(node, Term):
+        return False
+    return (node.kind == "near" and not is_positional(node)) or any(map(_strays, node.parts))
+
+
+def _written(node: Node, *, bracket: bool = True) -> str:
+    if isinstance(node, Term):
+        text = node.text.rstrip(",;") + "*" * node.prefix
+        text = f'"{text}"' if " " in text or node.slop else text
+        return (f"{node.field}:" if node.field else "") + text + (f"~{node.slop}" if node.slop else "")
+    if node.kind in ("none", "without"):
+        return f"NOT {_written(node.parts[0])}"
+    if len(node.parts) == 1:
+        return _written(node.parts[0], bracket=bracket)
+    near = node.kind == "near" and is_positional(node)
+    joined = (f" NEAR/{node.gap} " if near else " OR " if node.kind == "any" else " AND ").join(
+        map(_written, node.parts)
+    )
+    return f"({joined})" if bracket else joined
 
 
 @v_args(inline=True)
@@ -134,6 +140,11 @@ class _Nodes(Transformer[Token, Node]):
     def all(self, *parts: Node) -> Node:
         return Group("all", parts) if len(parts) > 1 else parts[0]
 
+    def near(self, *items: Any) -> Node:
+        """Parts, with an operator between each two. A chain is one group, whose distances add up."""
+        gaps = [int(re.sub(r"\D", "", operator) or NEAR_WORDS) for operator in items[1::2]]
+        return Group("near", items[::2], sum(gaps))
+
     def without(self, part: Node) -> Node:
         return Group("without", (part,))
 
@@ -145,15 +156,16 @@ class _Nodes(Transformer[Token, Node]):
 
     def field(self, name: Token, part: Node) -> Node:
         if isinstance(part, Group):
-            return Group(part.kind, tuple(self.field(name, inner) for inner in part.parts))
-        return replace(part, field=part.field or name.lower().rstrip("s:"), plain=False)
+            return replace(part, parts=tuple(self.field(name, inner) for inner in part.parts))
+        return replace(part, field=part.field or FIELDS[name.lower()[:-1]], plain=False)
 
     def word(self, token: Token) -> Node:
         term = _term(token)
         return replace(term, plain=not term.prefix)
 
     def phrase(self, token: Token) -> Node:
-        return _term(token[1:-1].strip())
+        text, _, slop = token[1:].rpartition('"')
+        return replace(_term(text.strip()), slop=int(slop[1:] or 2) if slop else 0)
 
 
 def _term(text: str) -> Term:
@@ -187,8 +199,17 @@ def _leaves(node: Node, positive: bool) -> Iterator[tuple[Term, bool]]:
             yield from _leaves(part, positive != (node.kind in ("none", "without")))
 
 
+class _Fed(Lexer):
+    """The parser is fed its tokens."""
+
+    def __init__(self, _: object) -> None: ...
+
+    def lex(self, *_: Any) -> Iterator[Token]:
+        return iter(())
+
+
 @cache
 def _parser() -> Lark:
     return Lark.open_from_package(
-        "talentloop.serving.language", "box.lark", parser="lalr", lexer="basic", transformer=_Nodes()
+        "talentloop.serving.language", "box.lark", parser="lalr", lexer=_Fed, transformer=_Nodes()
     )

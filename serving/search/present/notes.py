@@ -1,11 +1,20 @@
-"""Why a search found nobody, or nobody who qualifies, in a recruiter's words."""
+"""What a search says of itself: how its text was read, and why it found nobody, or nobody who qualifies."""
 
 from math import inf
 
+from talentloop.schemas.response import BoxReading
+from talentloop.serving.language.box import parse
 from talentloop.serving.search.funnel import Funnel, Ranked
 from talentloop.serving.search.retrieve import dsl
 
 CONDITIONS_TRIED = 12
+
+
+def box_reading(text: str | None) -> BoxReading | None:
+    box = parse(text)
+    if not (box.conditions or box.unused):
+        return None
+    return BoxReading(required=box.required, preferred=box.preferred, unused=list(box.unused))
 
 
 async def notes(funnel: Funnel, ranked: Ranked) -> list[str]:

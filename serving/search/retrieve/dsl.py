@@ -15,6 +15,7 @@ from talentloop.serving.language.years import in_years
 Clause = dict[str, Any]
 
 PHRASE_PREFIX_ENDINGS = 200
+SPAN_PREFIX_ENDINGS = 20
 ROUNDING = 0.001
 """Years are stored to four places; a bound must not turn on the last of them."""
 NOBODY: Clause = {"match_none": {}}
@@ -122,7 +123,13 @@ def size(clauses: list[Clause]) -> int:
     """Clauses as Lucene counts them. A ban adds one, for everybody it is taken from."""
     total = 0
     for clause in clauses:
-        group = clause.get("bool", {})
-        inner = [one for kind in ("filter", "should", "must_not") for one in group.get(kind, ())]
-        total += size(inner) + ("must_not" in group) if inner else 1
+        group = clause.get("bool") or clause.get("span_near") or clause.get("span_or") or {}
+        inner = [one for kind in ("filter", "should", "must_not", "clauses") for one in group.get(kind, ())]
+        total += (
+            size(inner) + ("must_not" in group)
+            if inner
+            else SPAN_PREFIX_ENDINGS
+            if "span_multi" in clause
+            else 1
+        )
     return total

@@ -31,6 +31,13 @@ PIECES = [
     "C++",
     "数据",
     ",",
+    " and ",
+    " NEAR/2 ",
+    "|",
+    "~2",
+    "place:",
+    "tag:",
+    "degree:",
 ]
 
 
@@ -67,6 +74,58 @@ def shown(node):
 )
 def test_syntax_says_what_is_required_and_banned(text, conditions):
     assert "; ".join(map(shown, parse(text).conditions)) == conditions
+
+
+@pytest.mark.parametrize(
+    ("text", "required", "preferred"),
+    [
+        ('"rust" and not "perl"', "rust AND NOT perl", ""),
+        ("(rust Or zig) aNd linux Not intern", "((rust OR zig) AND linux) AND NOT intern", ""),
+        ("+(rust | zig)", "rust OR zig", ""),
+        ("rust||zig&&linux", "rust OR (zig AND linux)", ""),
+        ("nurse (French, bilingual,Creole)", "French OR bilingual OR Creole", "nurse"),
+        ("(welder, fitter, or rigger)", "welder OR fitter OR rigger", ""),
+        ('"pastry chef", "baker", cook', '"pastry chef" OR baker OR cook', ""),
+        ('"pastry chef", 5 years', '"pastry chef"', "5 years"),
+        ("welder –trainee —apprentice", "NOT trainee AND NOT apprentice", "welder"),
+        ("site NEAR/3 (lead OR foreman) AND crane", "(site NEAR/3 (lead OR foreman)) AND crane", ""),
+        ("(forklift near license)", "forklift NEAR/10 license", ""),
+        ('"line cook" near Boston', '"line cook"', "near Boston"),
+        ('"head baker"~2', '"head baker"~2', ""),
+        ("(CPA) auditor not from banking", "", "CPA auditor not from banking"),
+        ("Einkauf and Logistik (m/w/d)", "", "Einkauf and Logistik"),
+        ("past:intern -tags:agency cert:PMP", "past_title:intern AND NOT tag:agency AND certificate:PMP", ""),
+        ('location:"Austin, TX" school:rice', 'place:"Austin, TX" AND school:rice', ""),
+    ],
+)
+def test_a_sourcers_string_is_read_and_shown(text, required, preferred):
+    box = parse(text)
+    assert (box.required, " ".join(box.preferred), box.unused) == (required, preferred, ())
+
+
+@pytest.mark.parametrize(
+    ("text", "required", "named"),
+    [
+        ('site:example.com/in AND "rust"', "rust", "site:example.com/in"),
+        ("rust^2 OR zig", "rust OR zig", "rust^2"),
+        ("*script AND node", "script AND node", "*script"),
+        ("(rust OR zig", "rust OR zig", "never closed"),
+        ("(rust OR zig) AND", "rust OR zig", "AND has nothing"),
+        ('rust AND "zig', "rust AND zig", "quotation mark"),
+        ("(rust OR zig) – intern", "rust OR zig", "no space"),
+        ("salary:high AND rust", "salary:high AND rust", "salary: is not a field"),
+        ("rust NEAR (zig AND go)", "rust AND (zig AND go)", "read as AND"),
+    ],
+)
+def test_what_cannot_be_used_is_named(text, required, named):
+    box = parse(text)
+    assert box.required == required
+    assert any(named in note for note in box.unused), box.unused
+
+
+def test_the_and_of_a_pasted_description_is_a_word():
+    text = "We are a clinic (two sites) and need a nurse to care for adults or children in the ward. " * 3
+    assert parse(text).conditions == ()
 
 
 @pytest.mark.parametrize(
