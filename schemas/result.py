@@ -36,6 +36,7 @@ class Criterion(BaseModel):
 
     kind: CriterionKind = Field(description="The requirement's kind; `title` for a role.")
     wanted: str
+    label: str = Field("", description='As a recruiter would say it: "5+ years", "PHR or SPHR".')
     met: bool | None = Field(
         description="Null where the profile does not say. An exclusion is met by those who do not have the thing."
     )

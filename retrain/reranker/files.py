@@ -10,12 +10,12 @@ from talentloop.retrain.encoder.onnx_file import export, restore
 from talentloop.retrain.reranker.network import PairNetwork
 from talentloop.serving.text.cross_encoder import PhraseReader, phrase_encoder
 from talentloop.serving.text.folder import FORMAT
-from talentloop.serving.text.phrases import phrase_inputs
+from talentloop.serving.text.phrases import Phrases, phrase_inputs
 
 
-def tensors(queries: Sequence[str], digests: Sequence[str]) -> dict[str, torch.Tensor]:
+def tensors(queries: Sequence[Phrases | str], people: Sequence[Phrases | str]) -> dict[str, torch.Tensor]:
     """The network's inputs, exactly as serving makes them."""
-    inputs = phrase_inputs(phrase_encoder(), queries, digests)
+    inputs = phrase_inputs(phrase_encoder(), list(map(Phrases.of, queries)), list(map(Phrases.of, people)))
     return {name: torch.from_numpy(values) for name, values in inputs.items()}
 
 

@@ -1,9 +1,9 @@
-"""L2's network: a transformer over the phrases of the query and of the digest together."""
+"""L2's network: a transformer over the phrases of the query and of the person together."""
 
 import torch
 from torch import Tensor, nn
 
-from talentloop.serving.text.phrases import DIGEST_PHRASES, QUERY_PHRASES, ROLES
+from talentloop.serving.text.phrases import PERSON_PHRASES, QUERY_PHRASES, ROLES
 
 WIDTH = 64
 HEADS = 4
@@ -23,7 +23,7 @@ class Layer(nn.Module):  # type: ignore[misc]
         )
 
     def forward(self, tokens: Tensor, cosines: Tensor, absent: Tensor) -> Tensor:
-        size = QUERY_PHRASES + DIGEST_PHRASES
+        size = QUERY_PHRASES + PERSON_PHRASES
         asks, keys, values = self.attend(tokens).view(-1, size, 3, HEADS, WIDTH // HEADS).unbind(2)
         scores = asks.transpose(1, 2) @ keys.permute(0, 2, 3, 1) * (WIDTH // HEADS) ** -0.5
         weights = (scores + self.likeness * cosines[:, None] + absent).softmax(-1)
@@ -59,7 +59,7 @@ class PairNetwork(nn.Module):  # type: ignore[misc]
         cosines = vectors @ vectors.transpose(1, 2)
         with_query, with_profile = cosines[..., :QUERY_PHRASES], cosines[..., QUERY_PHRASES:]
         summary = [with_query[..., 0], with_profile[..., 0], with_query.amax(-1), with_profile.amax(-1)]
-        summary.append(explained.expand(-1, QUERY_PHRASES + DIGEST_PHRASES))
+        summary.append(explained.expand(-1, QUERY_PHRASES + PERSON_PHRASES))
         tokens = self.content(vectors) + self.roles(roles) + self.cosines(4 * torch.stack(summary, dim=-1))
         for layer in self.layers:
             tokens = layer(tokens, cosines, absent)

@@ -10,6 +10,7 @@ from torch.nn.functional import normalize
 from talentloop.retrain.encoder.sources import LANGUAGES, Occupation
 from talentloop.retrain.encoder.targets import Targets
 from talentloop.retrain.encoder.variants import varied
+from talentloop.serving.text.phrases import Phrases
 
 VAGUE_TITLES = [
     "manager",
@@ -37,16 +38,16 @@ COMMON_SKILLS = [
 
 
 class InventedProfile(NamedTuple):
-    """`career` is what the person really does, which the digest shows only in part."""
+    """`career` is what the person really does, which `phrases` shows only in part."""
 
-    digest: str
+    phrases: Phrases
     career: Tensor
     titles: Tensor
     skills: list[str]
 
 
 class Query(NamedTuple):
-    text: str
+    phrases: Phrases
     wanted: Tensor
     skills: list[str]
 
@@ -84,13 +85,13 @@ class World:
         skills = self._skills(occupation, self._rng.randint(1, 5)) if self._rng.random() < 0.4 else []
         if skills:
             wanted = normalize(wanted + 0.5 * self._targets.occupations[occupation], dim=0)
-        return Query(_joined([text], skills), wanted, skills)
+        return Query(Phrases((text,), tuple(skills)), wanted, skills)
 
     def person(self, occupation: int, language: str) -> InventedProfile:
         rng = self._rng
         if rng.random() < 0.3:
             title, vector = self._title(occupation, language)
-            return InventedProfile(title, vector, vector[None], [])
+            return InventedProfile(Phrases((title,)), vector, vector[None], [])
         jobs = [self._job(occupation, language) for _ in range(rng.choice([1, 2, 3, 3, 3]))]
         titles = torch.stack([vector for _, vector in jobs])
         skills = self._skills(occupation, rng.randint(0, 5)) + rng.sample(COMMON_SKILLS, rng.randint(0, 2))
@@ -98,7 +99,10 @@ class World:
         rng.shuffle(skills)
         career = self._targets.occupations[occupation] + 0.7 * titles[0] + 0.35 * titles[1:].sum(0)
         return InventedProfile(
-            _joined([text for text, _ in jobs], skills[:6]), normalize(career, dim=0), titles, skills[:6]
+            Phrases(tuple(text for text, _ in jobs), tuple(skills[:6])),
+            normalize(career, dim=0),
+            titles,
+            skills[:6],
         )
 
     def language(self) -> str:
@@ -114,7 +118,7 @@ class World:
         rows = self._occupations[occupation].rows
         names = self._rng.choice([row for row in rows if language in row] or rows)
         language = language if language in names else "en"
-        title = varied(self._rng.choice(names[language]), language, self._rng).replace(";", " ")
+        title = varied(self._rng.choice(names[language]), language, self._rng)
         return title, self._targets.titles[self._targets.rows[names["en"][0]]]
 
     def _skills(self, occupation: int, count: int) -> list[str]:
@@ -130,7 +134,3 @@ def relevance(query: Query, person: InventedProfile) -> float:
     if query.skills and person.skills:
         fit = 0.85 * fit + 0.15 * len({*query.skills} & {*person.skills}) / len(query.skills)
     return min(fit, 1.0)
-
-
-def _joined(titles: list[str], skills: list[str]) -> str:
-    return "; ".join(filter(None, [*titles, ", ".join(skills)]))

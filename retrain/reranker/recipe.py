@@ -39,7 +39,7 @@ def train(taxonomies: Path, out: Path, cache: Path, steps: int, seed: int) -> No
             occupation, language = world.occupation(), world.language()
             query = world.query(occupation, language if rng.random() < 0.8 else world.language())
             pairs += [(query, world.person(world.relative(occupation), language)) for _ in range(PEOPLE)]
-        inputs = files.tensors([query.text for query, _ in pairs], [person.digest for _, person in pairs])
+        inputs = files.tensors([query.phrases for query, _ in pairs], [person.phrases for _, person in pairs])
         wanted = torch.tensor([relevance(query, person) for query, person in pairs])
         wanted *= 1 - WORDING_SHARE + WORDING_SHARE * inputs["explained"][:, 0]
         logits = network(**inputs)[:, 0]

@@ -18,7 +18,7 @@ LOYALTY = 0.05
 
 
 def tune(base: Path, examples: Sequence[Example], out: Path, seed: int) -> None:
-    """Teach L2 to put each chosen digest above its rivals, staying near the base's scores, and write it to `out`."""
+    """Teach L2 to put each chosen person above its rivals, staying near the base's scores, and write it to `out`."""
     if (base / "tokenizer.json").is_file():
         raise ValueError(
             f"{base} is a Hugging Face cross-encoder, and only talentloop's own reranker can be tuned on feedback. "
@@ -28,8 +28,8 @@ def tune(base: Path, examples: Sequence[Example], out: Path, seed: int) -> None:
     before = copy.deepcopy(network).requires_grad_(False)
     optimiser = torch.optim.Adam(network.parameters(), RATE)
     for batch in contests(examples, EPOCHS, MAX_STEPS, seed):
-        queries, digests = zip(*((query, text) for query, rivals in batch for text in rivals), strict=True)
-        inputs = files.tensors(queries, digests)
+        queries, people = zip(*((query, text) for query, rivals in batch for text in rivals), strict=True)
+        inputs = files.tensors(queries, people)
         logits = network(**inputs)[:, 0]
         losses = [-group.log_softmax(0)[0] for group in logits.split([len(rivals) for _, rivals in batch])]
         drift = (logits - before(**inputs)[:, 0]).square().mean()

@@ -117,17 +117,12 @@ def deciding(text: str) -> dict[str, Mention]:
 
     A list of keywords repeats what the text says elsewhere, so a bare item yields to "studying for" and to "firm".
     """
-
-    def weight(one: Mention) -> float:
-        doubts = {
-            "other": BARE + 0.5,
-            "pending": NAMED + 0.5,
-            "negated": CLAIMED + 0.5,
-            "expired": CLAIMED + 0.5,
-        }
-        return doubts.get(one.status, one.firmness)
-
     return {one.name: one for one in sorted(find(text), key=lambda one: (weight(one), -one.start))}
+
+
+def weight(one: Mention) -> float:
+    doubts = {"other": BARE + 0.5, "pending": NAMED + 0.5, "negated": CLAIMED + 0.5, "expired": CLAIMED + 0.5}
+    return doubts.get(one.status, one.firmness)
 
 
 def read(text: str) -> list[Certificate]:
@@ -138,6 +133,12 @@ def read(text: str) -> list[Certificate]:
         for one in mentions
         if one.status == "held" or one.status == "pending" or one.status == "expired"
     ]
+
+
+@lru_cache(100_000)
+def in_item(item: str) -> tuple[tuple[str, Status], ...]:
+    """Those in a job title or a listed skill."""
+    return tuple((name, one.status) for name, one in deciding(item).items())
 
 
 def named(text: str) -> Iterator[tuple[int, int, str, bool]]:
@@ -152,6 +153,12 @@ def known(name: str) -> str | None:
         if not ambiguous or not label(_PAPER.sub("", lowered(f"{name[:start]} {name[end:]}"))):
             return usual
     return None
+
+
+@lru_cache(20_000)
+def is_only_paper(skill: str) -> bool:
+    """Whether a skill's whole name is a certificate's, so that only its holders have it: CPA, but not ITIL."""
+    return any(end - start == len(skill) and not ambiguous for start, end, _, ambiguous in named(skill))
 
 
 def canonical(name: str) -> str:

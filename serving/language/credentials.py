@@ -11,6 +11,12 @@ from talentloop.serving.language.folding import fold, label
 from talentloop.serving.language.places import LOCALES, country_code
 
 EU = "AT BE BG HR CY CZ DK EE FI FR DE GR HU IE IT LV LT LU MT NL PL PT RO SK SI ES SE"
+WIDELY_SPOKEN = re.findall(
+    r"\w+",
+    "ar bg bn ca cs da de el en es eu fa fi fil fr gl gu he hi hr ht hu id it ja ko ms nl no pa pl pt ro ru sk sr sv"
+    " sw ta te th tr uk ur vi yue zh",
+)
+"""The languages whose names are looked for in free text. Many a rarer one's name is an everyday word."""
 _STATUS = re.compile(
     r" (?:citizen(?:ship)?|national|passport|permanent resident|work (?:permit|authori[sz]ation))$"
 )
@@ -98,10 +104,23 @@ def language(name: str) -> str:
     return next((names[key] for key in (*leading, *later) if key in names), " ".join(words))
 
 
+@lru_cache(50_000)
+def listed_language(skill: str) -> str | None:
+    """The language, for a listed skill such as "Spanish (fluent)" that names one and nothing else."""
+    name = re.split(r"[(:（]| - ", skill)[0]
+    named = language(name)
+    return named if len(name) > 3 and label(name) in _languages() and named in _widely_spoken() else None
+
+
 def attribute(name: str, value: Scalar) -> str:
     """One keyword for a name and a value, so that any number of names share one field. 5, 5.0 and "5" agree."""
     text = str(int(value) if isinstance(value, float) and value.is_integer() else value)
     return f"{name.casefold()}\x1f{' '.join(fold(text).split())}"
+
+
+@cache
+def _widely_spoken() -> frozenset[str]:
+    return frozenset(Locale("en").languages[code] for code in WIDELY_SPOKEN)
 
 
 @cache

@@ -46,11 +46,12 @@ _NUMBER_WORDS = {
     for number, word in enumerate(words.split(), 1)
 }
 _NUMBER = rf"(?:\d\d?(?:\.\d)?|{'|'.join(_NUMBER_WORDS)})"
-_YEARS = re.compile(
-    rf"(?<![a-z\d.])({_NUMBER})(?: \(\d+\+?\))?\)? ?(?:\+|plus|or more)?(?: ?(?:[-–—~至到]|to|bis|a) ?{_NUMBER} ?\+?)?"
+YEARS = re.compile(
+    rf"(?<![a-z\d.])(?P<least>{_NUMBER})(?: \(\d+\+?\))?\)? ?(?:\+|plus|or more)?"
+    rf"(?: ?(?:[-–—~至到]|to|bis|a) ?(?P<most>{_NUMBER}) ?\+?)?"
     r"[ -]?(?:years?|yrs?|jahren?|años?|年)(?![a-z])(?! (?:old|ago|of age|degree|college|contract|alt|de edad))"
 )
-_YEARS_ASKED = re.compile(rf"{_YEARS.pattern}(?:'? (?:of |de )?(?:experien\w+|\w*erfahrung))?", re.IGNORECASE)
+_YEARS_ASKED = re.compile(rf"{YEARS.pattern}(?:'? (?:of |de )?(?:experien\w+|\w*erfahrung))?", re.IGNORECASE)
 _EXPERIENCE = re.compile(
     r"experien|\bexp\b|erfahrung|praxis|经验|经历|minimum|at least|mindestens|mínimo|\d\+"
 )
@@ -85,8 +86,8 @@ def title_in(text: str) -> str | None:
 def years_in(text: str) -> float | None:
     """The first length of experience that is asked for; of a range, its lower end."""
     lower = text.lower()
-    for found in _YEARS.finditer(lower):
-        years = float(_NUMBER_WORDS.get(found[1]) or found[1])
+    for found in YEARS.finditer(lower):
+        years = number(found["least"])
         before, after = (
             lower[max(found.start() - 50, 0) : found.start()],
             lower[found.end() : found.end() + 80],
@@ -95,6 +96,10 @@ def years_in(text: str) -> float | None:
         if about_work and years <= MOST_YEARS and not _BOASTS.search(before):
             return years
     return None
+
+
+def number(written: str) -> float:
+    return float(_NUMBER_WORDS.get(written) or written)
 
 
 def without_years(text: str) -> str:

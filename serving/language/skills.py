@@ -12,6 +12,7 @@ from talentloop.serving.language import having
 from talentloop.serving.language.cues import lowered
 from talentloop.serving.language.lists import lines
 from talentloop.serving.language.titles import is_role
+from talentloop.serving.language.tracing import traced
 from talentloop.serving.language.words import PAUSE, STOP_WORDS, marked_short, terms, unpaused
 
 LONGEST_SKILL_TERMS = 6
@@ -38,7 +39,7 @@ class Alias(NamedTuple):
     spelling: str = ""
     """Set where the alias is also an everyday word, and then counts only in the company of a skill."""
     letters: str = ""
-    """Set where a name's final s matters, which terms drop: "solid work" is not SolidWorks."""
+    """What the text must hold besides the terms: "solid work" is not SolidWorks, nor a teammate TeamMate."""
 
 
 class Hit(NamedTuple):
@@ -47,19 +48,30 @@ class Hit(NamedTuple):
     alias: Alias
 
 
-class Vocabulary:
-    """The built-in skills, and those that people in the pool list."""
+class _Names:
+    def __init__(self, aliases: dict[str, Alias]) -> None:
+        self._aliases = list(aliases.values())
+        self._automaton = AhoCorasick([f" {alias} " for alias in aliases])
 
-    def __init__(self, pool_skills: Iterable[str] = ()) -> None:
-        self._aliases = dict(_built_in())
+    def matches(self, padded: str) -> list[Hit]:
+        """By their ends."""
+        found = self._automaton.find_matches_as_indexes(padded, overlapping=True)
+        return [Hit(start, end, self._aliases[index]) for index, start, end in found]
+
+
+class Vocabulary:
+    """The built-in skills, and those that people in the pool list. Only the latter cost memory of its own."""
+
+    def __init__(self, pool_skills: Iterable[str] = (), *, derived: bool = True) -> None:
+        own: dict[str, Alias] = {}
         for skill in pool_skills:
             words = terms(skill)
             # A role or a filler that someone listed as a skill would otherwise be read into every query.
             telling = any(word not in STOP_WORDS and not word.isdigit() for word in words)
-            if telling and len(words) <= LONGEST_SKILL_TERMS and not is_role(words[-1]):
-                self._aliases.setdefault(" ".join(words), Alias(canonical(skill)))
-        self._found = list(self._aliases.values())
-        self._automaton = AhoCorasick([f" {alias} " for alias in self._aliases])
+            fits = telling and len(words) <= LONGEST_SKILL_TERMS and not is_role(words[-1])
+            if fits and " ".join(words) not in _built_in():
+                own.setdefault(" ".join(words), Alias(canonical(skill)))
+        self._shared, self._own = _shared_names(derived), _Names(own) if own else None
 
     def find(self, marked_text: str, text: str, *, short: bool = False) -> Counter[str]:
         """How often each skill is named, in order of first mention. `short` is a title, a list item or a query."""
@@ -73,21 +85,36 @@ class Vocabulary:
             counts -= self.find(marked_short(words), words, short=True)
         return counts
 
+    def located(self, text: str, *, short: bool = False) -> list[tuple[int, int, str]]:
+        """Each skill's start and end in the text as it was written."""
+        marked, spans = traced(text, short=short)
+        return [
+            (
+                spans[hit.start][0],
+                spans[marked.rfind(" ", 0, len(marked[: hit.end].rstrip()))][1],
+                hit.alias.skill,
+            )
+            for hit in self.hits(marked, text, short=short)
+        ]
+
     def hits(self, marked_text: str, text: str, *, short: bool = False) -> list[Hit]:
         """Where each skill stands in `marked_text`, the analysed form of `text`."""
         padded = _VERSION.sub(_unversioned, f"{marked_text} ")
+        matches = self._shared.matches(padded)
+        if self._own:
+            matches = sorted(matches + self._own.matches(padded), key=lambda match: match.end)
         hits: list[Hit] = []
         # Matches arrive by their ends, so one that holds others arrives right beside them.
-        for index, start, end in self._automaton.find_matches_as_indexes(padded, overlapping=True):
-            while hits and hits[-1].start >= start:
+        for match in matches:
+            while hits and hits[-1].start >= match.start:
                 hits.pop()
-            if not hits or hits[-1].end < end:
-                hits.append(Hit(start, end, self._found[index]))
+            if not hits or hits[-1].end < match.end:
+                hits.append(match)
         return [
             hit
             for at, hit in enumerate(hits)
             if hit.alias.skill
-            and (not hit.alias.letters or hit.alias.letters in lowered(text))
+            and (not hit.alias.letters or _spelt(hit.alias.letters, text, short))
             and (not hit.alias.spelling or _meant(hits, at, padded, text, short))
         ]
 
@@ -126,6 +153,12 @@ def in_item(item: str) -> tuple[str, ...]:
     return (*found, canonical(item)) if terms(item) else ()
 
 
+@lru_cache(50_000)
+def of_item(item: str) -> frozenset[str]:
+    """All that a listed item shows."""
+    return frozenset(with_parts(in_item(item)))
+
+
 def with_parts(skills: Iterable[str]) -> list[str]:
     """Each skill once, followed by those that its name holds: ASP.NET is also .NET."""
     whole = list(skills)
@@ -136,6 +169,21 @@ def with_parts(skills: Iterable[str]) -> list[str]:
 def spellings(skill: str) -> list[str]:
     """The terms of each alias of a built-in skill, and of the skills that are forms of it."""
     return _spellings().get(skill, [])
+
+
+def written(skill: str) -> list[str]:
+    """The same aliases, as the list spells them."""
+    return _written().get(skill, [])
+
+
+@cache
+def _written() -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for entry in "; ".join(lines("skills")).split("; "):
+        names = [name.lstrip("~^") for name in entry.partition(" > ")[0].split(" = ")]
+        for skill in with_parts(names[:1]):
+            found.setdefault(skill, []).extend(names)
+    return found
 
 
 @cache
@@ -149,14 +197,18 @@ def _spellings() -> dict[str, list[str]]:
 
 @cache
 def skill_terms() -> frozenset[str]:
-    """Every term of every built-in skill."""
-    return frozenset(term for key, alias in _built_in().items() if alias.skill for term in key.split())
+    """Every term of every listed skill."""
+    return frozenset(term for key, alias in _listed().items() if alias.skill for term in key.split())
+
+
+def _spelt(letters: str, text: str, short: bool) -> bool:
+    return letters in text or ((short or letters.islower()) and letters.lower() in lowered(text))
 
 
 def _unversioned(found: re.Match[str]) -> str:
     """Spaces in place of the version in "oracle11g", unless the digits belong to a name, as in PRINCE2."""
     word = found.string[max(found.start() - 30, 0) : found.end()].rpartition(" ")[2]
-    return found[0] if word in skill_terms() else " " * len(found[0])
+    return found[0] if word in skill_terms() or word in _built_in() else " " * len(found[0])
 
 
 def _meant(hits: list[Hit], at: int, padded: str, text: str, short: bool) -> bool:
@@ -198,7 +250,20 @@ def _in_alphabet(padded: str, start: int, end: int) -> bool:
 
 
 @cache
+def _shared_names(derived: bool) -> _Names:
+    return _Names(_built_in() if derived else _listed())
+
+
+@cache
 def _built_in() -> dict[str, Alias]:
+    """The listed skills, and those derived from the taxonomies."""
+    names = "; ".join(lines("more_skills")).split("; ")
+    derived = {" ".join(terms(name)): Alias(name, letters="" if " " in name else name) for name in names}
+    return derived | _listed()
+
+
+@cache
+def _listed() -> dict[str, Alias]:
     aliases = {
         " ".join(terms(phrase)): Alias("") for line in lines("not_skills") for phrase in line.split("; ")
     }

@@ -8,8 +8,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
-from itertools import repeat
-from operator import contains
 from typing import Any, NamedTuple, Self
 from zlib import crc32
 
@@ -17,13 +15,17 @@ import numpy as np
 from numpy.typing import NDArray
 from pybase64 import b64decode, b64encode_as_string
 
+from talentloop.serving.profiles.holdings import MARKS, key
 from talentloop.serving.text.encoder import Vectors, unit
 
 Column = NDArray[np.float32]
 Rows = NDArray[np.intp]
 
-SKILLS_KEPT = 100
+SKILLS_KEPT = 16
+"""By name, to show and for L2. All of a person's skills are among their holdings."""
+EARTH_RADIUS_KM = 6371.0
 TITLES_KEPT = 2
+HOLDINGS_KEPT = 2_000
 REF_CHARACTERS = 16
 """A packed card starts with this many characters that tell one person from another."""
 _PART, _ITEM = "\x1e", "\x1f"
@@ -63,22 +65,33 @@ def quantise(vectors: Vectors) -> NDArray[np.int8]:
 
 def _head(dim: int) -> np.dtype[Any]:
     facts = [(name, "<f4") for name in Facts._fields]
-    return np.dtype([("ref", "<i8"), ("tie", "<u4"), *facts, ("title", "i1", dim), ("profile", "i1", dim)])
+    vectors = [("title", "i1", dim), ("profile", "i1", dim)]
+    return np.dtype([("ref", "<i8"), ("tie", "<u4"), ("held", "<u2"), *facts, *vectors])
 
 
-def pack(people: Sequence[tuple[str, int, Facts, Words]], titles: Vectors, profiles: Vectors) -> list[str]:
-    """One card in base64 for each (id, ref, facts, words) and its two vectors."""
+class Described(NamedTuple):
+    id: str
+    ref: int
+    facts: Facts
+    words: Words
+    holdings: Sequence[int] = ()
+
+
+def pack(people: Sequence[Described], titles: Vectors, profiles: Vectors) -> list[str]:
+    """One card in base64 for each person and their two vectors."""
     heads = np.zeros(len(people), _head(titles.shape[1]))
-    heads["ref"] = [ref for _, ref, _, _ in people]
-    heads["tie"] = [crc32(id_.encode()) for id_, _, _, _ in people]
-    facts = np.array([facts for _, _, facts, _ in people], np.float32).reshape(-1, len(Facts._fields))
+    heads["ref"] = [one.ref for one in people]
+    heads["tie"] = [crc32(one.id.encode()) for one in people]
+    heads["held"] = [len(one.holdings[:HOLDINGS_KEPT]) for one in people]
+    facts = np.array([one.facts for one in people], np.float32).reshape(-1, len(Facts._fields))
     for name, column in zip(Facts._fields, facts.T, strict=True):
         heads[name] = column
     heads["title"], heads["profile"] = quantise(titles), quantise(profiles)
     cards = []
-    for head, (id_, _, _, words) in zip(heads, people, strict=True):
+    for head, (id_, _, _, words, holdings) in zip(heads, people, strict=True):
         named = _joined([words.title, *words.earlier_titles[:TITLES_KEPT]])
-        card = head.tobytes() + _PART.join([named, _joined(words.skills[:SKILLS_KEPT]), id_]).encode()
+        text = _PART.join([named, _joined(words.skills[:SKILLS_KEPT]), id_]).encode()
+        card = head.tobytes() + np.array(holdings[:HOLDINGS_KEPT], "<u4").tobytes() + text
         # OpenSearch leaves base64's padding off, so the length is made to need none. No id ends in a space.
         cards.append(b64encode_as_string(card + b" " * (-len(card) % 3)))
     return cards
@@ -123,11 +136,31 @@ class Cards:
         return np.lexsort((self.heads["tie"], -scores, *(() if tiers is None else (tiers,))))
 
     def have(self, skill: str) -> NDArray[np.bool_]:
-        needle = _joined([skill]).casefold()
-        return np.fromiter(map(contains, self._folded_skills, repeat(needle)), bool, len(self))
+        return self.marks(key("skill", skill)) >= 0
+
+    def marks(self, wanted: int) -> NDArray[np.int8]:
+        """Each person's mark for the holding with this key; -1 for those without it."""
+        keys, marks, owners = self._holdings
+        found = np.full(len(self), -1, np.int8)
+        at = np.flatnonzero(keys == wanted)
+        found[owners[at]] = marks[at]
+        return found
+
+    def years(self, day: float) -> NDArray[Any]:
+        """Of experience, on that day, to a tenth."""
+        since = np.nan_to_num(day - self.fact("years_as_of")) / 365.25
+        return np.asarray(self.fact("years") + since).round(1)
+
+    def km_from(self, point: tuple[float, float]) -> NDArray[np.float64]:
+        lat, lon = np.radians([self.fact("lat"), self.fact("lon")], dtype=np.float64)
+        to_lat, to_lon = np.radians(point)
+        chord = (
+            np.sin((lat - to_lat) / 2) ** 2 + np.cos(lat) * np.cos(to_lat) * np.sin((lon - to_lon) / 2) ** 2
+        )
+        return np.asarray(2 * EARTH_RADIUS_KM * np.arcsin(np.sqrt(np.minimum(chord, 1))))
 
     def words(self, row: int) -> Words:
-        titles, skills, _ = self.tails[row].decode().split(_PART, 2)
+        titles, skills, _ = self.tails[row][4 * int(self.heads["held"][row]) :].decode().split(_PART, 2)
         title, *earlier = titles.split(_ITEM)[1:-1]
         return Words(title, earlier, skills.split(_ITEM)[1:-1])
 
@@ -137,7 +170,9 @@ class Cards:
 
     @cached_property
     def ids(self) -> list[str]:
-        return [key.rstrip(" ") for _, _, key in self._parts]
+        starts = (4 * self.heads["held"].astype(int)).tolist()
+        texts = (tail[start:].decode() for tail, start in zip(self.tails, starts, strict=True))
+        return [text.split(_PART, 2)[2].rstrip(" ") for text in texts]
 
     @cached_property
     def title_vectors(self) -> Vectors:
@@ -148,9 +183,10 @@ class Cards:
         return unit(self.heads["profile"].astype(np.float32))
 
     @cached_property
-    def _parts(self) -> list[list[str]]:
-        return [tail.decode().split(_PART, 2) for tail in self.tails]
-
-    @cached_property
-    def _folded_skills(self) -> list[str]:
-        return [skills.casefold() for _, skills, _ in self._parts]
+    def _holdings(self) -> tuple[NDArray[np.uint32], NDArray[np.uint32], Rows]:
+        """Everyone's, end to end: their keys, their marks, and the row of each."""
+        counts = self.heads["held"].astype(int)
+        parts = [tail[:size] for tail, size in zip(self.tails, (4 * counts).tolist(), strict=True)]
+        held = np.frombuffer(b"".join(parts), "<u4")
+        marks = held & np.uint32(MARKS - 1)
+        return held - marks, marks, np.repeat(np.arange(len(self)), counts)

@@ -10,7 +10,8 @@ from talentloop.schemas.candidate import Candidate
 from talentloop.schemas.scope import DEFAULT_TENANT
 from talentloop.serving.language.profile import ParsedProfile
 from talentloop.serving.profiles import cards, identity, search_fields
-from talentloop.serving.profiles.cards import Cards, Facts, Words
+from talentloop.serving.profiles.cards import Cards, Described, Facts, Words
+from talentloop.serving.profiles.qualifications import MAPPING, Qualifications, qualifications
 from talentloop.serving.text.encoder import Encoder, Vectors, unit
 
 TITLE_SHARE = 0.55
@@ -29,7 +30,7 @@ def mapping(dim: int) -> dict[str, Any]:
         "card": {"type": "binary", "doc_values": True},
         "vector": vector_field(dim),
     }
-    return own | SCOPE_FIELDS | TEXT_FIELDS | search_fields.MAPPING | identity.MAPPING
+    return own | SCOPE_FIELDS | TEXT_FIELDS | MAPPING | search_fields.MAPPING | identity.MAPPING
 
 
 def vectors(encoder: Encoder, profiles: Sequence[ParsedProfile]) -> tuple[Vectors, Vectors]:
@@ -43,7 +44,8 @@ def documents(
     encoder: Encoder, people: People, now: datetime, tenants: Sequence[str] | None = None
 ) -> list[dict[str, Any]]:
     """One for each person, parsed as of `now`. `tenants` names each one's."""
-    packed, profiles = _packed(encoder, people, now)
+    had = [qualifications(parsed, now.date()) for _, _, parsed in people]
+    packed, profiles = _packed(encoder, people, had, now)
     indexed = as_indexed(profiles, [one.id for one, _, _ in people])
     return [
         {
@@ -53,25 +55,36 @@ def documents(
             "card": card,
             "vector": vector,
             **parsed.fields,
+            **its.fields,
             **search_fields.fields(parsed),
             **identity.fields(parsed.candidate),
             **scope_fields(tenant, one),
         }
-        for (one, ref, parsed), card, vector, tenant in zip(
-            people, packed, indexed, tenants or [DEFAULT_TENANT] * len(people), strict=True
+        for (one, ref, parsed), its, card, vector, tenant in zip(
+            people, had, packed, indexed, tenants or [DEFAULT_TENANT] * len(people), strict=True
         )
     ]
 
 
 def cards_of(encoder: Encoder, people: People, now: datetime) -> Cards:
     """The cards that an index would give for these people."""
-    return Cards.unpack(_packed(encoder, people, now)[0] if people else [], encoder.dim)
+    had = [qualifications(parsed, now.date()) for _, _, parsed in people]
+    return Cards.unpack(_packed(encoder, people, had, now)[0] if people else [], encoder.dim)
 
 
-def _packed(encoder: Encoder, people: People, now: datetime) -> tuple[list[str], Vectors]:
+def _packed(
+    encoder: Encoder, people: People, had: Sequence[Qualifications], now: datetime
+) -> tuple[list[str], Vectors]:
     titles, profiles = vectors(encoder, [parsed for _, _, parsed in people])
     described = [
-        (one.id, ref, _facts(parsed.candidate, parsed, now), words(parsed)) for one, ref, parsed in people
+        Described(
+            one.id,
+            ref,
+            _facts(parsed.candidate, parsed, now),
+            words(parsed)._replace(skills=its.skills),
+            its.holdings,
+        )
+        for (one, ref, parsed), its in zip(people, had, strict=True)
     ]
     return cards.pack(described, titles, profiles), profiles
 

@@ -1,4 +1,4 @@
-"""L2: a model that reads the query and a candidate's digest together."""
+"""L2: a model that reads the query and a person's titles and skills together."""
 
 import json
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from tokenizers import Tokenizer
 
 from talentloop.serving.text.folder import WEIGHTS, description, digest
 from talentloop.serving.text.own_encoder import OwnEncoder
-from talentloop.serving.text.phrases import Inputs, phrase_inputs
+from talentloop.serving.text.phrases import Inputs, Phrases, phrase_inputs
 from talentloop.serving.text.runtime import session
 
 SHIPPED = WEIGHTS / "reranker"
@@ -29,11 +29,13 @@ class CrossEncoder:
         self._wanted = [wanted.name for wanted in self._network.get_inputs()]
         self.id = digest([folder / "model.onnx", folder / ("tokenizer.json" if hub else "reranker.json")])
 
-    def score(self, query: str, digests: Sequence[str]) -> NDArray[np.float32]:
-        """Relevance of each digest, in [0, 1], whatever else is in the batch."""
-        scores = np.empty(len(digests), np.float32)
-        for start in range(0, len(digests), BATCH_PAIRS):
-            inputs = self._reader(query, digests[start : start + BATCH_PAIRS])
+    def score(self, query: Phrases | str, people: Sequence[Phrases | str]) -> NDArray[np.float32]:
+        """Relevance of each person, in [0, 1], whatever else is in the batch."""
+        scores = np.empty(len(people), np.float32)
+        for start in range(0, len(people), BATCH_PAIRS):
+            inputs = self._reader(
+                Phrases.of(query), list(map(Phrases.of, people[start : start + BATCH_PAIRS]))
+            )
             logits = self._network.run(None, {name: inputs[name] for name in self._wanted})[0]
             # A model with two classes puts "relevant" last.
             odds = logits[:, 0] if logits.shape[1] == 1 else logits[:, -1] - logits[:, 0]
@@ -53,8 +55,8 @@ class PhraseReader:
                 f"{self._encoder.id}. Train the reranker again, or use the shipped one."
             )
 
-    def __call__(self, query: str, digests: Sequence[str]) -> Inputs:
-        return phrase_inputs(self._encoder, [query], digests)
+    def __call__(self, query: Phrases, people: Sequence[Phrases]) -> Inputs:
+        return phrase_inputs(self._encoder, [query], people)
 
 
 class TokenReader:
@@ -67,8 +69,8 @@ class TokenReader:
         pad_id = json.loads(config.read_bytes()).get("pad_token_id") if config.is_file() else None
         self._tokenizer.enable_padding(pad_id=pad_id or 0)
 
-    def __call__(self, query: str, digests: Sequence[str]) -> Inputs:
-        pairs = self._tokenizer.encode_batch([(query, text) for text in digests])
+    def __call__(self, query: Phrases, people: Sequence[Phrases]) -> Inputs:
+        pairs = self._tokenizer.encode_batch([(str(query), str(person)) for person in people])
         return {
             "input_ids": np.array([pair.ids for pair in pairs], np.int64),
             "attention_mask": np.array([pair.attention_mask for pair in pairs], np.int64),

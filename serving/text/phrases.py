@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from itertools import groupby
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +12,7 @@ from talentloop.serving.text.own_encoder import OwnEncoder
 from talentloop.serving.text.words import title_key
 
 QUERY_PHRASES = 6
-DIGEST_PHRASES = 10
+PERSON_PHRASES = 10
 ROLES = 4
 PADDING, HEADLINE, TITLE, SKILL = range(ROLES)
 RELATED_WORDS, SAME_WORDS = 0.7, 0.95
@@ -20,15 +20,47 @@ RELATED_WORDS, SAME_WORDS = 0.7, 0.95
 EARLIER_TITLE_SHARE = 0.8
 
 Inputs = dict[str, NDArray[Any]]
-Phrases = list[tuple[str, int]]
+Tokens = list[tuple[str, int]]
 
 
-def phrase_inputs(encoder: OwnEncoder, queries: Sequence[str], digests: Sequence[str]) -> Inputs:
-    """The network's inputs, for one query and many digests or for one query per digest."""
-    asked = [phrases(text)[:QUERY_PHRASES] for text in queries]
-    people = [phrases(text)[:DIGEST_PHRASES] for text in digests]
+class Phrases(NamedTuple):
+    """One side of a pair: what is wanted, or a person."""
+
+    titles: tuple[str, ...]
+    """The headline first."""
+    skills: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, side: "Phrases | str") -> "Phrases":
+        """A text is read as "title; title; skill, skill". The headline keeps its commas."""
+        if isinstance(side, Phrases):
+            return side
+        headline, *sections = [section.strip() for section in side.split(";") if section.strip()] or [""]
+        lists = [
+            [item.strip() for item in re.split("[,，、]", section) if item.strip()] for section in sections
+        ]
+        titles = (items[0] for items in lists if len(items) == 1)
+        return cls((headline, *titles), tuple(item for items in lists if len(items) > 1 for item in items))
+
+    def __str__(self) -> str:
+        """For a model that reads running text."""
+        return "; ".join(filter(None, [*self.titles, ", ".join(self.skills)]))
+
+    def tokens(self) -> Tokens:
+        headline, *titles = self.titles or ("",)
+        return [
+            (headline, HEADLINE),
+            *((one, TITLE) for one in titles),
+            *((one, SKILL) for one in self.skills),
+        ]
+
+
+def phrase_inputs(encoder: OwnEncoder, queries: Sequence[Phrases], profiles: Sequence[Phrases]) -> Inputs:
+    """The network's inputs, for one query and many people or for one query per person."""
+    asked = [one.tokens()[:QUERY_PHRASES] for one in queries]
+    people = [one.tokens()[:PERSON_PHRASES] for one in profiles]
     query, query_roles = _embedded(encoder, asked, QUERY_PHRASES)
-    profile, profile_roles = _embedded(encoder, people, DIGEST_PHRASES)
+    profile, profile_roles = _embedded(encoder, people, PERSON_PHRASES)
     pairs = zip(asked * (len(people) // len(asked)), people, strict=True)
     explained = [
         _explained(encoder, headline, [person for _, person in group])
@@ -43,17 +75,7 @@ def phrase_inputs(encoder: OwnEncoder, queries: Sequence[str], digests: Sequence
     }
 
 
-def phrases(text: str) -> Phrases:
-    """Each phrase of "title; title; skill, skill" with its role. The headline keeps its commas."""
-    headline, *sections = [section for section in text.split(";") if section.strip()] or [""]
-    found = [(headline, HEADLINE)]
-    for section in sections:
-        items = [item for item in re.split("[,，、]", section) if item.strip()]
-        found += [(item, TITLE if len(items) == 1 else SKILL) for item in items]
-    return found
-
-
-def _embedded(encoder: OwnEncoder, texts: list[Phrases], width: int) -> tuple[NDArray[Any], NDArray[Any]]:
+def _embedded(encoder: OwnEncoder, texts: list[Tokens], width: int) -> tuple[NDArray[Any], NDArray[Any]]:
     roles = np.array(
         [[role for _, role in text] + [PADDING] * (width - len(text)) for text in texts], np.int64
     )
@@ -62,7 +84,7 @@ def _embedded(encoder: OwnEncoder, texts: list[Phrases], width: int) -> tuple[ND
     return vectors, roles
 
 
-def _explained(encoder: OwnEncoder, wanted: str, people: list[Phrases]) -> NDArray[np.float32]:
+def _explained(encoder: OwnEncoder, wanted: str, people: list[Tokens]) -> NDArray[np.float32]:
     """For each person's best title, the share of its words that the query also has, by their weight."""
     titles = [
         (row, 1.0 if role == HEADLINE else EARLIER_TITLE_SHARE, title_key(text).split())

@@ -9,35 +9,62 @@ import numpy as np
 from talentloop.schemas.candidate import Candidate
 from talentloop.schemas.result import Criterion, Explanation, Headline, Result, StageRank
 from talentloop.schemas.search import Preferences, Query, Seniority
+from talentloop.serving.language.skills import built_in
 from talentloop.serving.models.version import Model
-from talentloop.serving.profiles.cards import Cards, Column, Rows
+from talentloop.serving.profiles.cards import Cards, Column, Rows, Words
 from talentloop.serving.search.present.evidence import evidence
+from talentloop.serving.search.present.evidence.quotes import Texts, whole
 from talentloop.serving.search.present.page import Shown
+from talentloop.serving.search.present.reasons import criterion, reason
+from talentloop.serving.search.query.requirements.typed import typed
+from talentloop.serving.search.rank.judge import verdict_name
 from talentloop.serving.search.rank.ranking import Ranking, ranks
 
-TITLE_MET = 0.7
-"""The title score from which two titles name the same kind of job."""
 SKILLS_SHOWN = 12
 
 
 def results(
     query: Query, ranking: Ranking, rows: Rows, cards: Cards, people: Sequence[Shown]
 ) -> list[Result]:
-    """One for each of the ranking's `rows`, which `cards` and `people` follow."""
-    wanted = query.preferences or Preferences()
-    skills = {skill: cards.have(skill).tolist() for skill in wanted.skills}
-    scores = ranking.stages["score"][rows].tolist()
-    features = by_row({name: ranking.features[name][rows] for name in ("title_match", "seniority", "years")})
-    return [
-        Result(
-            candidate_id=person.id,
-            score=round(scores[n], 6),
-            profile=_headline(person, cards, n, features[n]["years"]),
-            criteria=_criteria(wanted, features[n], {skill: have[n] for skill, have in skills.items()}),
-            evidence=evidence(person, query.text or "", wanted),
+    """One for each of the ranking's `rows`, which `cards` and `people` follow. The ticks are the order's verdicts."""
+    wanted, requirements = query.preferences or Preferences(), query.requirements or []
+    page = ranking.take(rows)
+    # A later page of `like` reads its requirements again, and the example people may have changed.
+    judged = [(at, one) for at, one in enumerate(requirements) if verdict_name(at) in page.stages]
+    facts = by_row({name: page.features[name] for name in ("seniority", "years")})
+    stages = by_row({name: page.stages[name] for name in ("score", "fit", "tier", "moved")})
+    text = (
+        typed(query.text, built_in()).text
+        if any(one.need == "exclude" for one in requirements) and query.text
+        else query.text
+    )
+    found = []
+    for row, shown in enumerate(people):
+        texts, headline = Texts(shown), _headline(shown.candidate, cards.words(row), facts[row]["years"])
+        criteria = [
+            criterion(at, one, float(page.stages[verdict_name(at)][row]), texts, headline)
+            for at, one in judged
+        ]
+        if wanted.seniority:
+            criteria.insert(1, _seniority(wanted.seniority, facts[row]["seniority"], headline))
+        proofs = [one.proof for one in criteria if one.proof and (one.met or one.need == "exclude")]
+        explored = bool(stages[row]["moved"])
+        found.append(
+            Result(
+                candidate_id=shown.candidate.id,
+                score=stages[row]["score"] or 0,
+                fit=round(stages[row]["fit"] or 0, 3),
+                qualified=stages[row]["tier"] == 0
+                if any(one.need != "nice" for one in requirements)
+                else None,
+                reason=reason(criteria, explored=explored),
+                explored=explored,
+                profile=headline,
+                criteria=criteria,
+                evidence=evidence(texts, text, wanted, proofs),
+            )
         )
-        for n, (_, person, _) in enumerate(people)
-    ]
+    return found
 
 
 def explanations(model: Model, ranking: Ranking, rows: Rows) -> list[Explanation]:
@@ -70,15 +97,18 @@ def by_row(columns: dict[str, Column]) -> list[dict[str, float | None]]:
     ]
 
 
-def _headline(person: Candidate, cards: Cards, row: int, years: float | None) -> Headline:
-    latest = max(
-        person.experience, key=lambda job: (job.end or date.max, job.start or date.min), default=None
+def _headline(person: Candidate, words: Words, years: float | None) -> Headline:
+    jobs = sorted(
+        person.experience, key=lambda job: (job.end or date.max, job.start or date.min), reverse=True
     )
-    words = cards.words(row)
+    title = person.title or next((job.title for job in jobs if job.title), None) or words.title or None
+    # An employer is shown only beside the title held there, or while that job goes on.
+    held = next((job for job in jobs if (job.title or "").casefold() == (title or "").casefold()), None)
+    held = held or next((job for job in jobs[:1] if job.end is None and (job.start or not job.title)), None)
     return Headline(
         name=person.name,
-        title=person.title or (latest and latest.title) or words.title or None,
-        company=latest.company if latest else None,
+        title=title,
+        company=held.company if held else None,
         location=person.location,
         years_experience=years and round(years, 1),
         skills=(person.skills or words.skills)[:SKILLS_SHOWN],
@@ -86,20 +116,13 @@ def _headline(person: Candidate, cards: Cards, row: int, years: float | None) ->
     )
 
 
-def _criteria(wanted: Preferences, has: dict[str, float | None], skills: dict[str, bool]) -> list[Criterion]:
-    def at_least(feature: str, least: float) -> bool | None:
-        return None if (value := has[feature]) is None else value >= least
-
-    criteria = []
-    if wanted.title:
-        criteria.append(Criterion(kind="title", wanted=wanted.title, met=at_least("title_match", TITLE_MET)))
-    if wanted.seniority:
-        level = get_args(Seniority).index(wanted.seniority)
-        criteria.append(
-            Criterion(kind="seniority", wanted=wanted.seniority, met=at_least("seniority", level))
-        )
-    if wanted.years:
-        criteria.append(
-            Criterion(kind="years", wanted=f"{wanted.years:g}", met=at_least("years", wanted.years))
-        )
-    return criteria + [Criterion(kind="skill", wanted=skill, met=met) for skill, met in skills.items()]
+def _seniority(wanted: Seniority, level: float | None, headline: Headline) -> Criterion:
+    met = None if level is None else level >= get_args(Seniority).index(wanted)
+    return Criterion(
+        kind="seniority",
+        wanted=wanted,
+        label=wanted,
+        met=met,
+        verdict="unknown" if met is None else "met" if met else "missed",
+        proof=whole("title", headline.title) if headline.title and met is not None else None,
+    )

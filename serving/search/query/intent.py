@@ -34,6 +34,10 @@ class Intent:
     confined: list[str] | None = None
     """The only people who pass `applied` and `finalists`. None where neither is asked."""
     example_refs: list[int] = field(default_factory=list)
+    role_vectors: dict[str, Vectors] = field(default_factory=dict)
+    """Of each title that a role requirement names."""
+    job_vector: Vectors | None = None
+    """`vector` without the people shortlisted so far, so that a fit depends on nobody else."""
 
     @property
     def requirements(self) -> list[Requirement]:

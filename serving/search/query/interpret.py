@@ -11,10 +11,13 @@ from talentloop.schemas.filters import Area, Filters
 from talentloop.schemas.search import Preferences, Query
 from talentloop.serving.language import asking, places
 from talentloop.serving.language.asking import Example
-from talentloop.serving.language.skills import Vocabulary
+from talentloop.serving.language.skills import Vocabulary, built_in
 from talentloop.serving.profiles.cards import Cards
+from talentloop.serving.search.query import requirements
 from talentloop.serving.search.query.intent import Intent
+from talentloop.serving.search.query.requirements.typed import typed as typed_box
 from talentloop.serving.search.query.respelling import respelt
+from talentloop.serving.search.rank.requirements import ways
 from talentloop.serving.text.encoder import Encoder, Vectors, unit
 
 TITLE_CHARACTERS = 200
@@ -46,36 +49,45 @@ def interpret(sources: Sources, encoder: Encoder | None, dim: int = 0) -> Intent
     query, job = sources.query, sources.job
     filters = [each for each in (query.filters, job and job.filters) if each]
     description = "\n".join(filter(None, [job.description if job else None, query.job_description]))
-    text = respelt(query.text or "", sources.corrections)
-    if query.preferences:
-        preferences = asking.usual(query.preferences)
-    else:
-        title = job.title if job else None
-        found = asking.preferences(text, title, description, sources.examples, sources.vocabulary)
+    vocabulary = sources.vocabulary or built_in()
+
+    def preferences_of(box: str) -> Preferences:
+        found = asking.preferences(box, job.title if job else None, description, sources.examples, vocabulary)
         found.keywords[:0] = sources.corrections.values()
-        preferences = _with_filters(found, filters)
+        return _with_filters(found, filters)
+
+    box = query.text or getattr(job, "text", None) or ""
+    query, preferences, text = requirements.read(
+        query, respelt(box, sources.corrections), job, vocabulary, preferences_of
+    )
+    roles = [name for one in query.requirements or [] if one.kind == "role" for name in one.any_of]
     typed = asking.plain(text)
     wanted = (preferences.title or typed)[:TITLE_CHARACTERS]
     liked = sources.liked or Cards.unpack([], encoder.dim if encoder else dim)
-    title_vector = vector = np.zeros(dim, np.float32)
+    title_vector = job_vector = vector = np.zeros(dim, np.float32)
+    role_vectors: list[Vectors] = []
     if encoder:
-        title_vector = encoder.titles([wanted], query=True)[0]
+        title_vector, *role_vectors = encoder.titles([wanted, *roles], query=True)
         prose = " ".join([typed if typed != wanted else "", *preferences.skills, asking.prose(description)])
-        vector = _vector(encoder, title_vector, prose, sources.example_vectors, liked.profile_vectors)
+        asked = _vector(encoder, title_vector, prose, sources.example_vectors)
+        job_vector, vector = unit(asked), unit(asked + LIKED_SHARE * unit(liked.profile_vectors.sum(axis=0)))
     areas = [area for each in filters for area in (each.location, *each.locations[:1])]
     return Intent(
-        query=query.model_copy(update={"preferences": preferences}),
+        query=query,
         preferences=preferences,
         job_filters=job.filters if job else None,
         wanted=wanted,
         title_vector=title_vector,
         vector=vector,
-        point=_point([*areas, job.location if job else None]),
+        point=_point([*areas, job.location if job else None]) or _asked_point(query),
         left_out=[*(query.like or []), *sources.rejected],
         liked_ids=liked.ids,
         liked=liked.profile_vectors,
         job=job,
-        text=query.text or "",
+        # A corrected word is added by `keywords`: the word as typed may be right after all.
+        text=typed_box(box, vocabulary).text if sources.corrections else text,
+        role_vectors=dict(zip(roles, role_vectors, strict=False)),
+        job_vector=job_vector,
     )
 
 
@@ -86,15 +98,18 @@ def _with_filters(preferences: Preferences, filters: Sequence[Filters]) -> Prefe
     return asking.usual(preferences.model_copy(update={"title": title, "years": preferences.years or least}))
 
 
-def _vector(
-    encoder: Encoder, title: Vectors, prose: str, examples: Vectors | None, liked: Vectors
-) -> Vectors:
-    total = TITLE_SHARE * title + LIKED_SHARE * unit(liked.sum(axis=0))
+def _vector(encoder: Encoder, title: Vectors, prose: str, examples: Vectors | None) -> Vectors:
+    total = TITLE_SHARE * title
     if prose.strip():
         total += TEXT_SHARE * encoder.passages([prose], query=True)[0]
     if examples is not None:
         total += EXAMPLES_SHARE * unit(examples.sum(axis=0))
-    return unit(total)
+    return total
+
+
+def _asked_point(query: Query) -> tuple[float, float] | None:
+    named = (one for one in query.requirements or [] if one.kind == "place" and one.need != "exclude")
+    return next((way.point for one in named for way in ways(one) if way.point), None)
 
 
 def _point(areas: Sequence[Area | Location | None]) -> tuple[float, float] | None:

@@ -1,13 +1,183 @@
-"""Judging people against a search's requirements."""
+"""The one judgement of a requirement against a person. The order, the ticks, L1's features and alerts all use it.
 
-from collections.abc import Mapping
+A verdict is a credit: 1 is met, NaN is unknown, and anything under 1 is missed, by more or by less.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
+from talentloop.schemas.requirements import Kind, Requirement
+from talentloop.serving.language import certificates, having, roles
+from talentloop.serving.language.profile import ParsedProfile
+from talentloop.serving.language.words import terms
 from talentloop.serving.profiles.cards import Cards, Column
+from talentloop.serving.profiles.holdings import LONG_AGO, NOW, Sort, key
 from talentloop.serving.search.query.intent import Intent
+from talentloop.serving.search.rank.requirements import RADIUS_KM, Way, phrases, ways, ways_of
+
+Mask = NDArray[np.bool_]
+
+SAME_ROLE, RELATED_ROLE = 0.7, 0.4
+"""The title scores from which two titles name the same kind of job, and neighbouring ones."""
+NEARLY = 0.5
+"""The credit for a related role, most of the years, or a degree in another subject."""
+COSTS: dict[Kind, float] = {"certificate": 1.3, "clearance": 1.3, "degree": 0.7, "place": 0.8, "years": 0.4}
+"""What a missed must adds to the tier, where that is not 1. A licence is harder to make up for than a year."""
+UNKNOWN_SHARE, THIN_SHARE = 0.75, 0.3
+"""Of that cost, for an unknown; and where the profile is too thin to name any skill or licence."""
+MUSTS_TO_A_ROLE = 2.5
+"""Among many musts, the role weighs as much as one in this many."""
 
 
 def columns(intent: Intent, cards: Cards, retrieval: Mapping[str, Column], day: float) -> dict[str, Column]:
-    """`tier` is 0 for those who meet every must, and grows with the distance. `fit` is from 0 to 1."""
-    return {"tier": np.zeros(len(cards), np.float32), "fit": np.full(len(cards), np.nan, np.float32)}
+    """Each requirement's verdict, and what follows from them.
+
+    `tier` is 0 for those who meet every must, and grows with the distance. `fit` is from 0 to 1.
+    """
+    requirements = intent.requirements
+    verdicts = [_verdict(one, intent, cards, retrieval, day) for one in requirements]
+    musts = [
+        (one, verdict) for one, verdict in zip(requirements, verdicts, strict=True) if one.need != "nice"
+    ]
+    nice = [verdict for one, verdict in zip(requirements, verdicts, strict=True) if one.need == "nice"]
+    tier = np.zeros(len(cards), np.float32)
+    for one, verdict in musts:
+        cost = max(1, len(musts) / MUSTS_TO_A_ROLE) if one.kind == "role" else COSTS.get(one.kind, 1)
+        unknown = THIN_SHARE if one.kind in ("skill", "certificate") else UNKNOWN_SHARE
+        tier += cost * np.where(np.isnan(verdict), unknown, 1 - verdict)
+    found = {
+        "tier": tier.round(2),
+        "musts_met": _share([verdict for _, verdict in musts], len(cards)),
+        "nice_met": _share(nice, len(cards)),
+    }
+    found["fit"] = _fit(intent, cards, found["tier"], found["nice_met"])
+    return found | {verdict_name(at): verdict for at, verdict in enumerate(verdicts)}
+
+
+def verdict_name(requirement: int) -> str:
+    return f"verdict {requirement}"
+
+
+def phrase_name(phrase: str) -> str:
+    """Of the column that says who has a skill outside the vocabulary. Without it, they are unknown."""
+    return f"phrase {phrase}"
+
+
+def phrase_columns(intent: Intent, profiles: Sequence[ParsedProfile]) -> dict[str, Column]:
+    """Those columns as the index would give them, for people who are judged outside it."""
+
+    def has(profile: ParsedProfile, phrase: str) -> bool:
+        doubted = (
+            one.text[start:end] for one in profile.passages for start, end, _ in having.doubts(one.text)
+        )
+        return f" {phrase} " in f" {profile.fields.get('text', '')} " and not any(
+            f" {phrase} " in f" {' '.join(terms(words))} " for words in doubted
+        )
+
+    return {
+        phrase_name(phrase): np.array([has(one, phrase) for one in profiles], np.float32)
+        for phrase in phrases(intent.requirements)
+    }
+
+
+def _verdict(
+    one: Requirement, intent: Intent, cards: Cards, retrieval: Mapping[str, Column], day: float
+) -> Column:
+    if one.kind == "years":
+        credit = _years(one, cards.years(day))
+    elif one.kind == "role":
+        credit = _role(one, intent, cards)
+    else:
+        credit = _holding(one, cards, retrieval)
+    # An exclusion is met by whoever does not show the thing.
+    return np.asarray(credit != 1 if one.need == "exclude" else credit, np.float32)
+
+
+def _years(one: Requirement, years: NDArray[Any]) -> NDArray[Any]:
+    least, most = one.min_years or 0, np.inf if one.max_years is None else one.max_years
+    nearly = (years >= 0.6 * least) & (years <= 1.5 * most + 1)
+    return np.select(
+        [np.isnan(years), (years >= least - 1e-4) & (years <= most + 1e-4), nearly], [np.nan, 1, NEARLY], 0
+    )
+
+
+def _role(one: Requirement, intent: Intent, cards: Cards) -> NDArray[Any]:
+    """By the words of any title held, or by the meaning of the current one. An exclusion reads only today's words."""
+    lately = NOW if one.need == "exclude" else LONG_AGO
+    worded = np.zeros(len(cards), bool)
+    for way in ways(one):
+        worded |= np.all([cards.marks(wanted.key) >= lately for wanted in way.holdings], axis=0)
+    if one.need == "exclude":
+        return worded
+    vectors = [intent.role_vectors.get(name, intent.title_vector) for name in one.any_of]
+    score = np.max([np.vecdot(cards.title_vectors, vector) for vector in vectors], axis=0)
+    helper = _says(cards, "helper") & (not any(map(roles.is_helper, one.any_of)))
+    same = worded | ((score >= SAME_ROLE) & ~helper)
+    return np.select([same, score >= RELATED_ROLE, score == 0], [1, NEARLY, np.nan], 0)
+
+
+def _holding(one: Requirement, cards: Cards, retrieval: Mapping[str, Column]) -> NDArray[Any]:
+    def by(options: Sequence[Way]) -> Mask:
+        met = np.zeros(len(cards), bool)
+        for way in options:
+            met |= _follows(way, one, cards, retrieval)
+        return met
+
+    options = ways(one)
+    credit = np.where(_could_tell(one, options, cards, retrieval), 0, np.nan)
+    if one.kind == "degree":
+        credit[by(ways(one.model_copy(update={"fields": []})))] = NEARLY
+    elif one.min_years:
+        for way in (way for name in one.any_of for way in ways_of("skill", name) if way.holdings):
+            marks = cards.marks(way.holdings[0].key)
+            credit = np.select([marks > 0, marks == 0], [NEARLY, np.nan], credit)
+    return np.where(by(options), 1, credit)
+
+
+def _follows(way: Way, one: Requirement, cards: Cards, retrieval: Mapping[str, Column]) -> Mask:
+    if way.point:
+        return cards.km_from(way.point) <= (one.radius_km or RADIUS_KM)
+    if way.phrase:
+        return np.asarray(retrieval.get(phrase_name(way.phrase), np.zeros(len(cards))) == 1)
+    return np.asarray(
+        np.all([cards.marks(wanted.key) >= wanted.least << 2 for wanted in way.holdings], axis=0)
+    )
+
+
+def _could_tell(one: Requirement, options: list[Way], cards: Cards, retrieval: Mapping[str, Column]) -> Mask:
+    """Whose profile says enough that not showing the thing is a miss."""
+    if any(way.phrase and phrase_name(way.phrase) not in retrieval for way in options):
+        return np.zeros(len(cards), bool)
+    if any(way.point for way in options):
+        return ~np.isnan(cards.fact("lat"))
+    if one.kind == "certificate" or (
+        one.kind == "skill" and any(map(certificates.is_only_paper, one.any_of))
+    ):
+        return _says(cards, "certificate") | _says(cards, "skill")
+    assert one.kind != "years"
+    return _says(cards, "skill" if one.kind == "industry" else one.kind)
+
+
+def _says(cards: Cards, sort: Sort) -> Mask:
+    return cards.marks(key(sort)) >= 0
+
+
+def _share(verdicts: list[Column], people: int) -> Column:
+    return np.asarray(
+        np.mean(np.array(verdicts) == 1, axis=0) if verdicts else np.full(people, np.nan), np.float32
+    )
+
+
+def _fit(intent: Intent, cards: Cards, tier: Column, nice_met: Column) -> Column:
+    """Reads the job and the person alone: no rank, no share of the best score, and nobody's feedback."""
+    likeness = np.vecdot(
+        cards.profile_vectors, intent.vector if intent.job_vector is None else intent.job_vector
+    )
+    likeness = likeness.clip(0, 1)
+    quality = np.where(np.isnan(nice_met), likeness, 0.7 * likeness + 0.3 * nice_met)
+    if intent.has_musts:
+        quality = np.where(tier == 0, 0.5 + quality / 2, (0.5 + quality / 2) * 0.49 / (1 + tier / 2))
+    return np.asarray(quality, np.float32)

@@ -1,24 +1,48 @@
-"""The two short texts that L2 reads."""
+"""What L2 reads of a search and of each finalist."""
 
+from collections.abc import Sequence
+
+from talentloop.serving.language.profile import ParsedProfile
 from talentloop.serving.profiles.cards import TITLES_KEPT, Cards, Column, Words
-from talentloop.serving.search.query.intent import Intent
+from talentloop.serving.search.query.intent import SKILLS_ASKED, Intent
 from talentloop.serving.text.cross_encoder import CrossEncoder
+from talentloop.serving.text.phrases import Phrases
 
 SKILLS_SHOWN = 6
 
 
 def scores(l2: CrossEncoder, intent: Intent, finalists: Cards) -> Column:
-    asked = intent.asked
-    return l2.score(asked, [digest(asked, finalists.words(row)) for row in range(len(finalists))])
+    query = Phrases((intent.wanted,), tuple(intent.preferences.skills[:SKILLS_ASKED]))
+    having = {skill: finalists.have(skill) for skill in query.skills}
+    people = []
+    for row in range(len(finalists)):
+        title, earlier, skills = finalists.words(row)
+        people.append(_person([title, *earlier], [skill for skill in having if having[skill][row]], skills))
+    return l2.score(query, people)
 
 
-def title_asked(asked: str) -> str:
-    """What is wanted, without the skills that `Intent.asked` adds."""
-    return asked.partition("; ")[0]
+def asked(logged: str) -> Phrases:
+    """The query's side, from a decision's `wanted`."""
+    title, _, skills = logged.partition("; ")
+    return Phrases((title,), tuple(skills.split(", ")) if skills else ())
 
 
-def digest(asked: str, words: Words) -> str:
-    """A person's side: titles, then skills, with those that were asked for first."""
-    wanted = set(asked.partition("; ")[2].casefold().split(", "))
-    skills = sorted(words.skills, key=lambda skill: skill.casefold() not in wanted)[:SKILLS_SHOWN]
-    return "; ".join(filter(None, [words.title, *words.earlier_titles[:TITLES_KEPT], ", ".join(skills)]))
+def title_asked(logged: str) -> str:
+    return asked(logged).titles[0]
+
+
+def person(query: Phrases, profile: ParsedProfile) -> Phrases:
+    """The person's side from a whole profile, for training."""
+    shared = [skill for skill in query.skills if skill in profile.skills]
+    return _person([profile.title, *profile.earlier_titles[:TITLES_KEPT]], shared, profile.skills)
+
+
+def _person(titles: Sequence[str], shared: Sequence[str], skills: Sequence[str]) -> Phrases:
+    """The skills that were asked for come first."""
+    return Phrases(tuple(filter(None, titles)), tuple(dict.fromkeys([*shared, *skills]))[:SKILLS_SHOWN])
+
+
+def digest(logged: str, words: Words) -> str:
+    query = asked(logged)
+    shared = [skill for skill in query.skills if skill in words.skills]
+    return str(_person([words.title, *words.earlier_titles[:TITLES_KEPT]], shared, words.skills))

@@ -102,7 +102,8 @@ def fuse(pool: Pool, protected: Mask, model: Ranker, depth: int) -> Pool:
 def l1(intent: Intent, pool: Pool, model: Ranker) -> Ranking:
     """In the pool's order."""
     features = feature_columns(intent, pool, model.manifest.features)
-    stages = {name: pool.retrieval[name] for name in ("tier", "fit")}
+    verdicts = map(judge.verdict_name, range(len(intent.requirements)))
+    stages = {name: pool.retrieval[name] for name in ("tier", "fit", *verdicts)}
     stages |= {"fused": _fused(pool, model), "l1": model.l1(features)}
     return Ranking(pool.cards.refs, features, stages)
 

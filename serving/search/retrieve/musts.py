@@ -1,29 +1,89 @@
-"""Clauses for what a person must have."""
+"""Clauses for what a person has: the index's side of `rank.judge`, from the same conditions."""
 
+from collections.abc import Mapping, Sequence
 from datetime import date
-from typing import get_args
+
+import numpy as np
+from numpy.typing import NDArray
 
 from talentloop.schemas.candidate import DegreeLevel
-from talentloop.serving.language import skills
+from talentloop.schemas.requirements import Requirement
+from talentloop.serving.profiles.cards import Column
+from talentloop.serving.profiles.holdings import NOW, Wanted, term
 from talentloop.serving.search.query.intent import Intent
+from talentloop.serving.search.rank.judge import phrase_name
+from talentloop.serving.search.rank.requirements import RADIUS_KM, Way, phrases, ways, ways_of
 from talentloop.serving.search.retrieve import dsl
 from talentloop.serving.search.retrieve.dsl import Clause
 
+TENTH = 0.1
+"""Years are judged as they are shown, to a tenth."""
+
 
 def clauses(intent: Intent, today: date) -> list[Clause]:
-    """Everyone who meets the musts passes them all."""
-    return []
+    """Everyone who meets the musts passes them all. The role is left out: its meaning is judged on cards."""
+    musts = [one for one in intent.requirements if one.need != "nice"]
+    return [_clause(one, today) for one in musts if (one.kind, one.need) != ("role", "must")]
+
+
+def certain(intent: Intent, today: date) -> list[Clause]:
+    """Everyone who passes them all meets the musts."""
+    return [_clause(one, today) for one in intent.requirements if one.need != "nice"]
 
 
 def skill(name: str) -> Clause:
-    """A built-in skill was found when the profile was read; any other is looked for as a phrase."""
-    known = skills.known(name)
-    return dsl.is_("skills", known) if known else dsl.phrase("text", name)
+    return dsl.any_of(map(_way, ways_of("skill", name)))
 
 
 def certificate(name: str) -> Clause:
-    return skill(name)
+    return dsl.any_of(map(_way, ways_of("certificate", name)))
 
 
 def min_degree(level: DegreeLevel) -> Clause:
-    return {"range": {"degree_level": {"gte": get_args(DegreeLevel).index(level)}}}
+    return dsl.any_of(map(_way, ways(Requirement(kind="degree", any_of=[level]))))
+
+
+def probe(intent: Intent) -> Clause | None:
+    """Scores a person with one bit for each skill outside the vocabulary that they have. None without such."""
+    bits = [
+        {"constant_score": {"filter": _way(Way(phrase=phrase)), "boost": 1 << at}}
+        for at, phrase in enumerate(phrases(intent.requirements))
+    ]
+    return dsl.any_of(bits) if bits else None
+
+
+def probed(intent: Intent, refs: NDArray[np.int64], scores: Mapping[int, float]) -> dict[str, Column]:
+    """The probe's scores, by ref, as the columns that `judge` reads."""
+    bits = np.array([scores.get(ref, 0) for ref in refs.tolist()], np.int64)
+    return {
+        phrase_name(phrase): (bits >> at & 1).astype(np.float32)
+        for at, phrase in enumerate(phrases(intent.requirements))
+    }
+
+
+def _clause(one: Requirement, today: date) -> Clause:
+    if one.kind == "years":
+        has = dsl.years(
+            (one.min_years or 0) - TENTH / 2,
+            None if one.max_years is None else one.max_years + TENTH / 2,
+            today,
+        )
+    elif (one.kind, one.need) == ("role", "exclude"):
+        now = ([dsl.is_("holdings", term(wanted.key | NOW)) for wanted in way.holdings] for way in ways(one))
+        has = dsl.any_of(map(dsl.all_of, now))
+    else:
+        has = dsl.any_of(_way(way, one.radius_km or RADIUS_KM) for way in ways(one))
+    return dsl.none_of([has]) if one.need == "exclude" else has
+
+
+def _way(way: Way, radius_km: float = RADIUS_KM) -> Clause:
+    if way.point:
+        return dsl.within(way.point, radius_km)
+    if way.phrase:
+        text, lacks = ({"match_phrase": {field: way.phrase}} for field in ("text", "lacks"))
+        return {"bool": {"filter": [text], "must_not": [lacks]}}
+    return _holds(way.holdings)
+
+
+def _holds(holdings: Sequence[Wanted]) -> Clause:
+    return dsl.all_of({"terms": {"holdings": wanted.terms}} for wanted in holdings)

@@ -10,7 +10,7 @@ import numpy as np
 
 from talentloop.infra.opensearch.search_index import Hits, SearchIndex
 from talentloop.schemas.search import Sort
-from talentloop.serving.profiles.cards import REF_CHARACTERS, Cards
+from talentloop.serving.profiles.cards import REF_CHARACTERS, Cards, Column
 from talentloop.serving.search.query.intent import Intent
 from talentloop.serving.search.rank.stages import Retrieved
 from talentloop.serving.search.retrieve import clauses, dsl, musts
@@ -55,7 +55,17 @@ class Retrieval:
         rows = np.arange(len(cards))
         # With musts, a list that is not full of people who pass them holds everyone who does.
         whole = passed.sum() < self.depth if self.musts else False
-        return Retrieved(cards, bm25, np.isin(rows, semantic_rows), np.isin(rows, protected), bool(whole))
+        by_vector, kept = np.isin(rows, semantic_rows), np.isin(rows, protected)
+        return Retrieved(cards, bm25, by_vector, kept, bool(whole), await self._phrases(cards))
+
+    async def _phrases(self, cards: Cards) -> dict[str, Column]:
+        """Who has each wanted skill that is outside the vocabulary, and so on no card."""
+        probe = musts.probe(self.intent)
+        if not (probe and len(cards)):
+            return {}
+        hits = await self.index.match(probe, [{"terms": {"ref": cards.refs.tolist()}}], len(cards))
+        refs = Cards.unpack(hits.cards, len(self.intent.vector)).refs.tolist()
+        return musts.probed(self.intent, cards.refs, dict(zip(refs, hits.scores, strict=True)))
 
     async def _by_words(self) -> Hits:
         scoring = clauses.lexical(self.intent.text, self.intent.preferences)

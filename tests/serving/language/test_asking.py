@@ -3,7 +3,8 @@ from datetime import date
 import pytest
 
 from talentloop.schemas.candidate import Candidate
-from talentloop.serving.language.asking import Vocabulary, preferences
+from talentloop.serving.language.asking import Example, Vocabulary, preferences
+from talentloop.serving.language.description import telling
 from talentloop.serving.language.profile import read
 
 POSTING = """For over 20 years, Acme has made rockets. We have 15 years of experience in orbit.
@@ -76,5 +77,7 @@ def test_example_people_ask_for_what_they_share():
     examples = [
         read(Candidate(id="c", title=title, skills=skills), date(2027, 1, 1)) for title, skills in people
     ]
-    wanted = preferences(examples=examples)
+    wanted = preferences(
+        examples=[Example(one.title, one.skills, telling(one.fields["text"].split())) for one in examples]
+    )
     assert (wanted.title, wanted.skills[0]) == ("Nurse", "Triage")

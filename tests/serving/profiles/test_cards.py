@@ -2,7 +2,8 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from talentloop.serving.profiles.cards import Cards, Facts, Words, pack
+from talentloop.serving.profiles.cards import Cards, Described, Facts, Words, pack
+from talentloop.serving.profiles.holdings import key, mark
 from talentloop.serving.search.rank.ranking import ranks
 from talentloop.serving.text.encoder import unit
 
@@ -14,7 +15,14 @@ words = st.builds(Words, names, st.lists(names, max_size=2), st.lists(names.filt
 
 def unpacked(people):
     vectors = unit(np.random.default_rng(0).normal(size=(len(people), 64)).astype(np.float32))
-    packed = pack([(key, n + 1, FACTS, held) for n, (key, held) in enumerate(people)], vectors, -vectors)
+    packed = pack(
+        [
+            Described(id_, n + 1, FACTS, held, [key("skill", skill) | mark(n) for skill in held.skills])
+            for n, (id_, held) in enumerate(people)
+        ],
+        vectors,
+        -vectors,
+    )
     assert not any(card.endswith("=") for card in packed), "OpenSearch would strip the padding"
     return Cards.unpack(packed, 64), vectors
 
@@ -38,6 +46,7 @@ def test_a_skill_is_matched_whole_and_only_among_skills():
         ]
     )
     assert cards.have("java").tolist() == [False, True, False]
+    assert cards.take(np.array([2, 1])).marks(key("skill", "SQL")).tolist() == [-1, mark(1)]
 
 
 def test_ties_are_ordered_the_same_however_the_rows_lie():

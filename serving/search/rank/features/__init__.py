@@ -10,6 +10,7 @@ import numpy as np
 
 from talentloop.serving.profiles.cards import Column
 from talentloop.serving.search.query.intent import Intent
+from talentloop.serving.search.rank import requirement_features
 from talentloop.serving.search.rank.features import builtin
 from talentloop.serving.search.rank.features.attributes import attribute_columns, attribute_of
 from talentloop.serving.search.rank.features.declaration import FEATURES, Feature, Past, Pool, feature
@@ -27,6 +28,7 @@ __all__ = [
     "feature",
     "feature_columns",
     "load_plugins",
+    "requirement_features",
 ]
 
 

@@ -1,12 +1,19 @@
+from datetime import date
+
 import pytest
 
 from talentloop.schemas.candidate import Candidate
 from talentloop.serving.language.asking import preferences
+from talentloop.serving.profiles.resume.completion import completed, reading_of
 from talentloop.serving.search.present.evidence import PASSAGE_CHARACTERS, evidence
+from talentloop.serving.search.present.evidence.quotes import Texts
+from talentloop.serving.search.present.page import Shown
 
 
 def marks(text, **fields):
-    quotes = evidence(Candidate(id="c", **fields), text, preferences(text))
+    sent = Candidate(id="c", **fields)
+    reading = reading_of(sent, date(2027, 1, 1))
+    quotes = evidence(Texts(Shown(sent, completed(sent, reading), reading)), text, preferences(text))
     assert all(len(quote.text) <= PASSAGE_CHARACTERS + 4 for quote in quotes)
     return {quote.field: [quote.text[start:end] for start, end in quote.spans] for quote in quotes}
 
@@ -37,7 +44,7 @@ def test_the_title_the_skills_and_the_summary_show_their_matches():
     ids=range(8),
 )
 def test_spans_cover_exactly_what_matched(text, summary, marked):
-    assert marks(text, summary=summary) == {"summary": marked}
+    assert marks(text, title="Clerk", summary=summary) == {"summary": marked}
 
 
 def test_an_earlier_job_is_quoted_by_its_place():

@@ -4,7 +4,7 @@ A quick search for the beginnings of the wanted words picks a passage, and only 
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -19,14 +19,15 @@ from talentloop.serving.language.folding import HAN, aligned, fold
 from talentloop.serving.language.skills import (
     built_in,
     canonical,
-    in_item,
     is_everyday,
+    of_item,
     spellings,
-    with_parts,
 )
 from talentloop.serving.language.words import COMPOUND_HEADS, STOP_WORDS, TOKEN, chunk_terms, terms
+from talentloop.serving.search.present.evidence.quotes import Texts
 
-QUOTES = 4
+QUOTES = 2
+"""From the free text, unless the proofs need more."""
 PASSAGE_CHARACTERS = 200
 LEAD_CHARACTERS = 30
 READ_CHARACTERS = 30_000
@@ -48,22 +49,43 @@ class _Sought(NamedTuple):
     chinese: tuple[str, ...]
 
 
-def evidence(candidate: Candidate, text: str | None, preferences: Preferences) -> list[Evidence]:
-    """The title and the listed skills where they match, a passage, and others that show something new."""
+def evidence(
+    texts: Texts, text: str | None, preferences: Preferences, proofs: Sequence[Evidence] = ()
+) -> list[Evidence]:
+    """The title and the listed skills where they match, every proof, and passages that show something new."""
+    candidate = texts.shown.candidate
     sought = _sought(
         text, preferences.title, tuple(preferences.skills), tuple(preferences.keywords[:KEYWORDS])
     )
     found = [one for one in (_quote("title", candidate.title, sought), _listed(candidate, sought)) if one]
-    headlines = len(found)
+    for proof in proofs:
+        _add(found, proof)
+    prose = {field for field, _ in texts.passages}
     shown = {word for quote in found for word in _marked(quote)}
-    for field, passage in _passages(candidate):
-        if len(found) == QUOTES:
+    for field, passage in _passages(texts):
+        quoted = sum(quote.field in prose for quote in found)
+        if quoted >= QUOTES or (quoted and len(found) >= QUOTES + 2):
             break
         quote = _quote(field, passage, sought) if passage != candidate.title else None
-        if quote and (len(found) == headlines or not shown.issuperset(_marked(quote))):
+        if quote and ((field in prose and not quoted) or not shown.issuperset(_marked(quote))):
             found.append(quote)
             shown.update(_marked(quote))
     return found
+
+
+def _add(found: list[Evidence], proof: Evidence) -> None:
+    """Marks it in a quotation that already holds its words, or else adds it."""
+    (start, end), text = proof.spans[0], proof.text
+    for at, quote in enumerate(found):
+        offset = quote.text.find(text.strip("… ")) - 2 * text.startswith("… ")
+        if quote.field == proof.field and text.strip("… ") in quote.text:
+            span = start + offset, end + offset
+            apart = [other for other in quote.spans if other[1] < span[0] or span[1] < other[0]]
+            joined = [span, *(other for other in quote.spans if other not in apart)]
+            spans = sorted([*apart, (min(a for a, _ in joined), max(b for _, b in joined))])
+            found[at] = Evidence(field=quote.field, text=quote.text, spans=spans)
+            return
+    found.append(proof)
 
 
 def _marked(quote: Evidence) -> list[str]:
@@ -104,26 +126,20 @@ def _spaced(folded: str) -> bytes:
     return folded.encode("ascii", "replace").translate(_SPACED)
 
 
-def _passages(candidate: Candidate) -> Iterator[tuple[str, str | None]]:
-    yield "summary", candidate.summary
-    for at, job in enumerate(candidate.experience[:JOBS_READ]):
+def _passages(texts: Texts) -> Iterator[tuple[str, str | None]]:
+    yield from texts.passages[:JOBS_READ]
+    for at, job in enumerate(texts.shown.sent.experience[:JOBS_READ]):
         yield f"experience.{at}.title", job.title
-        yield f"experience.{at}.description", job.description
         yield f"experience.{at}.company", job.company
 
 
 def _listed(candidate: Candidate, sought: _Sought) -> Evidence | None:
-    items = [item for item in candidate.skills if not sought.skills.isdisjoint(_skills_of(item))][:12]
+    items = [item for item in candidate.skills if not sought.skills.isdisjoint(of_item(item))][:12]
     spans, start = [], 0
     for item in items:
         spans.append((start, start + len(item)))
         start += len(item) + 2
     return Evidence(field="skills", text=", ".join(items), spans=spans) if items else None
-
-
-@lru_cache(10_000)
-def _skills_of(item: str) -> frozenset[str]:
-    return frozenset(with_parts(in_item(item)))
 
 
 def _quote(field: str, passage: str | None, sought: _Sought) -> Evidence | None:
@@ -174,7 +190,7 @@ def _spans(chunks: list[str], sought: _Sought) -> list[Span]:
     if sought.prefixes:
         present |= {word for word in words if word.startswith(sought.prefixes)}
     hits = built_in().hits(joined, text) if sought.skills else []
-    named = [hit for hit in hits if not sought.skills.isdisjoint(_skills_of(hit.alias.skill))]
+    named = [hit for hit in hits if not sought.skills.isdisjoint(of_item(hit.alias.skill))]
     spans: list[Span] = []
     offset = read = 0
     for chunk, its_terms in zip(chunks, analysed, strict=True):

@@ -1,0 +1,150 @@
+"""What a person has, settled once when their profile is indexed: having, not mentioning."""
+
+from collections.abc import Iterator
+from datetime import date
+from typing import Any, NamedTuple, get_args
+
+from talentloop.schemas.candidate import DegreeLevel, Education
+from talentloop.schemas.reading import SkillUse
+from talentloop.serving.language import certificates, credentials, having, industries, roles, skills
+from talentloop.serving.language.cues import HAS_HAN
+from talentloop.serving.language.profile import GAP, ParsedProfile
+from talentloop.serving.language.words import STOP_WORDS, stems, terms
+from talentloop.serving.profiles.holdings import ANY, EARLIER, LONG_AGO, NOW, Sort, key, mark, term
+
+MAPPING: dict[str, Any] = {
+    "holdings": {"type": "keyword", "doc_values": False},
+    # What the text names and the person does not have, for skills outside the vocabulary.
+    "lacks": {"type": "text", "analyzer": "terms", "norms": False},
+}
+FULL_CHARACTERS = 300
+"""A profile with this much text would have named a skill or a licence that the person has."""
+MOST_SKILLS = 300
+MOST_JOBS = 12
+_LEGAL_FORMS = frozenset(
+    terms("inc llc ltd corp corporation co company gmbh ag kg se sa sl plc group name 有限公司")
+)
+_COMMON_WORDS = {"English": (" and ", " the "), "German": (" und ", " der "), "Spanish": (" y ", " de ")}
+
+
+class Qualifications(NamedTuple):
+    skills: list[str]
+    """The profile's, with a licence among them only if it is held."""
+    holdings: list[int]
+    fields: dict[str, Any]
+    """For the index: those of `MAPPING`, and the profile's own where having changes them."""
+
+
+def qualifications(profile: ParsedProfile, today: date) -> Qualifications:
+    held = certificates.with_implied(held_certificates(profile))
+    papers = [skills.canonical(name) for name in held]
+    had = [skill for skill in profile.skills if skill in papers or not certificates.is_only_paper(skill)]
+    had = list(dict.fromkeys(had[:MOST_SKILLS] + papers))
+    marks: dict[int, int] = {}
+    for sort, name, its_mark in (*_roles(profile), *_skills(profile, had, today), *_others(profile, held)):
+        marks[key(sort, name)] = max(its_mark, marks.get(key(sort, name), 0))
+    holdings = [one | its_mark for one, its_mark in marks.items()]
+    doubted = [one.text[start:end] for one in profile.passages for start, end, _ in having.doubts(one.text)]
+    fields = {
+        "holdings": list(map(term, holdings)),
+        "lacks": GAP.join(" " + " ".join(terms(words)) for words in doubted),
+        "skills": had,
+        "title": f"{GAP} ".join([profile.fields.get("title", ""), *roles.other_spellings(profile.title)]),
+    }
+    return Qualifications(had, holdings, {name: value or None for name, value in fields.items()})
+
+
+def held_certificates(profile: ParsedProfile) -> list[str]:
+    """Those stated or read as held, and those that a title, a listed skill or a job's description shows."""
+    person = profile.candidate
+    texts = [one.text for one in profile.passages if one.field != profile.reading.source]
+    short = [profile.title, *profile.earlier_titles[:MOST_JOBS], *person.skills]
+    statuses: dict[str, str] = {name: status for item in short for name, status in certificates.in_item(item)}
+    statuses |= {name: one.status for text in texts for name, one in certificates.deciding(text).items()}
+    statuses |= {certificates.canonical(one.name): one.status for one in person.certificates}
+    return [name for name, status in statuses.items() if status == "held"]
+
+
+def telling_words(name: str) -> list[str]:
+    """Those by which an employer or an unlisted certificate is matched."""
+    return [word for word in terms(name) if word not in STOP_WORDS and word not in _LEGAL_FORMS]
+
+
+def subjects(text: str) -> list[str]:
+    """The stems of a degree's subject."""
+    return stems([word for word in terms(text) if word not in STOP_WORDS])
+
+
+def degree_level(level: DegreeLevel) -> int:
+    return get_args(DegreeLevel).index(level) + 1
+
+
+def finished_level(entry: Education) -> int:
+    """0 for studies without a finished degree."""
+    return degree_level(entry.level) if entry.level and entry.finished is not False else 0
+
+
+def written_in(text: str) -> str | None:
+    """The language of a résumé, which its writer speaks whether or not they say so."""
+    if len(text) < FULL_CHARACTERS:
+        return None
+    opening = text[:2_000]
+    counts = {language: sum(map(opening.count, words)) for language, words in _COMMON_WORDS.items()}
+    language = max(counts, key=counts.__getitem__)
+    return language if counts[language] > 2 else "Chinese" if HAS_HAN(opening) else None
+
+
+def _roles(profile: ParsedProfile) -> Iterator[tuple[Sort, str, int]]:
+    for at, title in enumerate([profile.title, *profile.earlier_titles[:MOST_JOBS]]):
+        lately = mark(lately=NOW if at == 0 else EARLIER if at <= 2 else LONG_AGO)
+        for role in roles.roles_in(title):
+            yield "role", role.head, lately
+            yield from (("role", f"{role.head} {word}", lately) for word in role.narrowed_by)
+    if roles.is_helper(profile.title):
+        yield "helper", ANY, 0
+
+
+def _skills(profile: ParsedProfile, had: list[str], today: date) -> Iterator[tuple[Sort, str, int]]:
+    used = {use.name: mark(use.years, _lately(use, today)) for use in profile.reading.skills}
+    yield from (("skill", skill, used.get(skill, 0)) for skill in had)
+    if profile.candidate.skills or len(profile.text) >= FULL_CHARACTERS:
+        yield "skill", ANY, 0
+
+
+def _lately(use: SkillUse, today: date) -> int:
+    years_ago = (today - (use.last_used or today)).days / 365.25
+    return NOW if years_ago <= 2 else EARLIER if years_ago <= 6 else LONG_AGO
+
+
+def _others(profile: ParsedProfile, held: list[str]) -> Iterator[tuple[Sort, str, int]]:
+    person, fields = profile.candidate, profile.fields
+    jobs = person.experience[:MOST_JOBS]
+    headings = [
+        profile.title,
+        *profile.earlier_titles[:MOST_JOBS],
+        *(job.company for job in jobs if job.company),
+    ]
+    sectors = [name for heading in headings for *_, name in industries.in_heading(heading)]
+    sectors += [name for one in profile.passages for *_, name in industries.in_prose(one.text)]
+    sectors += [name for item in person.skills for *_, name in industries.in_item(item)]
+    unlisted = [word for name in held if not certificates.known(name) for word in telling_words(name)]
+    spoken = [*fields.get("languages", []), *filter(None, map(credentials.listed_language, person.skills))]
+    names: dict[Sort, list[str]] = {
+        "certificate": held + [f"~{word}" for word in unlisted],
+        "language": spoken,
+        "clearance": fields.get("clearances", []),
+        "place": [fields[part] for part in ("region", "country") if part in fields],
+        "employer": [word for job in jobs for word in telling_words(job.company or "")],
+        "industry": sectors,
+    }
+    for sort, listed in names.items():
+        yield from ((sort, name, 0) for name in [*listed, ANY] if listed)
+    if language := written_in(profile.text):
+        yield "language", language, 0
+    for entry in person.education:
+        level = mark(finished_level(entry))
+        yield from (
+            ("degree", word, level)
+            for word in [ANY, *subjects(entry.field or entry.degree or "")]
+            if entry.level
+        )

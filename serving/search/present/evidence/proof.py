@@ -1,0 +1,180 @@
+"""The words that show a verdict. They are looked for as indexing looked, but only in the profiles on the page."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from talentloop.schemas.candidate import Candidate
+from talentloop.schemas.requirements import Requirement
+from talentloop.schemas.result import Evidence
+from talentloop.serving.language import certificates, credentials, having, industries, roles, skills
+from talentloop.serving.language.cues import Cues
+from talentloop.serving.language.having import Status
+from talentloop.serving.language.tracing import located
+from talentloop.serving.language.words import terms
+from talentloop.serving.profiles.holdings import key
+from talentloop.serving.profiles.qualifications import finished_level, subjects, telling_words, written_in
+from talentloop.serving.search.present.evidence.quotes import Texts, quote, whole
+from talentloop.serving.search.rank.requirements import ways, ways_of
+
+
+class Sign(NamedTuple):
+    status: Status
+    words: Evidence
+
+
+def signs(one: Requirement, texts: Texts, *, surely: bool) -> Iterator[Sign]:
+    """Where a profile names what a requirement asks, the plainest first. `surely`: the person is known to have it."""
+    person = texts.shown.candidate
+    for name in one.any_of if one.kind in ("skill", "certificate", "industry") else ():
+        if one.kind == "certificate" or certificates.is_only_paper(name):
+            yield from _certificate(name, texts)
+        elif one.kind == "industry" and (industry := industries.known(name)):
+            yield from (Sign("held", words) for words in _industry(industry, texts))
+        else:
+            yield from _skill(name, texts)
+    if surely and one.kind in ("skill", "industry"):
+        yield from (sign for name in one.any_of for sign in _skill_slowly(name, texts))
+    finder = {
+        "role": _role,
+        "degree": _degree,
+        "employer": _employer,
+        "place": _place,
+        "clearance": _clearance,
+    }
+    if one.kind in finder:
+        yield from (Sign("held", words) for words in finder[one.kind](one, person))
+    if one.kind == "language":
+        yield from (Sign("held", words) for words in _language(one, texts))
+
+
+def _titles(person: Candidate) -> list[tuple[str, str]]:
+    held = [(f"experience.{at}.title", job.title) for at, job in enumerate(person.experience)]
+    return [(field, title) for field, title in [("title", person.title), *held] if title]
+
+
+def _role(one: Requirement, person: Candidate) -> Iterator[Evidence]:
+    wanted = [role for name in one.any_of for role in roles.roles_in(name)]
+    for field, title in _titles(person):
+        for held in roles.roles_in(title):
+            if any(
+                role.head == held.head and set(role.narrowed_by) <= set(held.narrowed_by) for role in wanted
+            ):
+                yield whole(field, title)
+
+
+def _skill(name: str, texts: Texts) -> Iterator[Sign]:
+    person, skill = texts.shown.candidate, skills.canonical(name)
+    for item in person.skills:
+        if skill in skills.of_item(item):
+            yield Sign("held", whole("skills", item))
+    for field, text in [*texts.passages, *_titles(person)]:
+        for start, end, spelling in _spellings(name).find(text):
+            if text[start:end] in (spelling, spelling.upper()) or not spelling:
+                yield Sign(having.status(text, start, end), quote(field, text, start, end))
+
+
+@lru_cache(2_000)
+def _spellings(name: str) -> Cues[str]:
+    """Each as it is listed. An everyday word, such as Excel, counts only as it is spelt there."""
+    listed = skills.written(skills.canonical(name)) or [name]
+    return Cues((spelling, spelling if skills.is_everyday(spelling) else "") for spelling in listed)
+
+
+def _skill_slowly(name: str, texts: Texts) -> Iterator[Sign]:
+    """The full analysis, for a form such as "Oracle11g" or a plural."""
+    person, skill, phrase = texts.shown.candidate, skills.canonical(name), terms(name)
+    companies = [(f"experience.{at}.company", job.company or "") for at, job in enumerate(person.experience)]
+    short = [*_titles(person), *(("skills", item) for item in person.skills)]
+    for field, text in [*short, *texts.passages, *companies]:
+        found = skills.built_in().located(text, short=(field, text) in short)
+        places = [(start, end) for start, end, hit in found if skill in skills.with_parts([hit])]
+        for start, end in places or located(text, phrase):
+            yield Sign("held", quote(field, text, start, end))
+    for one in person.certificates:
+        if skill in map(skills.canonical, certificates.with_implied([certificates.canonical(one.name)])):
+            yield Sign(one.status, whole("certificates", one.name))
+
+
+def _certificate(name: str, texts: Texts) -> Iterator[Sign]:
+    person, usual = texts.shown.candidate, certificates.known(name)
+
+    def meets(held: str) -> bool:
+        if usual:
+            return usual in certificates.with_implied([certificates.canonical(held)])
+        return set(telling_words(name)) <= set(telling_words(held))
+
+    stated = [
+        Sign(one.status, whole("certificates", one.name)) for one in person.certificates if meets(one.name)
+    ]
+    if texts.shown.sent.certificates:
+        yield from stated
+    found = [
+        (one, field, text)
+        for field, text in [*texts.passages, *_titles(person), *(("skills", item) for item in person.skills)]
+        for one in (certificates.deciding(text).values() if usual else ())
+        if meets(one.name)
+    ]
+    for one, field, text in sorted(found, key=lambda each: -certificates.weight(each[0])):
+        yield Sign(one.status, quote(field, text, one.start, one.end))
+    yield from stated
+
+
+def _industry(industry: str, texts: Texts) -> Iterator[Evidence]:
+    person = texts.shown.candidate
+    companies = [(f"experience.{at}.company", job.company or "") for at, job in enumerate(person.experience)]
+    for field, text in [*companies, *_titles(person)]:
+        yield from (
+            quote(field, text, a, b) for a, b, name in industries.in_heading(text) if name == industry
+        )
+    for field, text in [*texts.passages, *(("skills", item) for item in person.skills)]:
+        yield from (quote(field, text, a, b) for a, b, name in industries.in_prose(text) if name == industry)
+
+
+def _degree(one: Requirement, person: Candidate) -> Iterator[Evidence]:
+    """The degree that meets it, or else the highest. Never with its year."""
+
+    def merit(at: int) -> tuple[bool, int]:
+        entry = person.education[at]
+        keys = {key("degree", word) for word in ["", *subjects(entry.field or entry.degree or "")]}
+        level = finished_level(entry)
+        return any(all(w.key in keys and level >= w.least for w in way.holdings) for way in ways(one)), level
+
+    for at in sorted(range(len(person.education)), key=merit, reverse=True):
+        entry = person.education[at]
+        subject = entry.field if entry.field and entry.field not in (entry.degree or "") else None
+        if named := ", ".join(filter(None, [entry.degree or entry.level, subject])):
+            yield whole(f"education.{at}", named)
+
+
+def _employer(one: Requirement, person: Candidate) -> Iterator[Evidence]:
+    for at, job in enumerate(person.experience):
+        if any(set(telling_words(name)) <= set(telling_words(job.company or "")) for name in one.any_of):
+            yield whole(f"experience.{at}.company", job.company or "")
+
+
+def _place(one: Requirement, person: Candidate) -> Iterator[Evidence]:
+    if home := person.location:
+        named = ", ".join(filter(None, [home.city, home.region, home.country]))
+        if named or home.lat is not None:
+            yield whole("location", named or f"{home.lat}, {home.lon}")
+
+
+def _clearance(one: Requirement, person: Candidate) -> Iterator[Evidence]:
+    wanted = {way.holdings[0].key for name in one.any_of for way in ways_of("clearance", name)}
+
+    def meets(held: str) -> bool:
+        return not wanted.isdisjoint(key("clearance", name) for name in credentials.clearances([held]))
+
+    return (whole("clearances", held) for held in sorted(person.clearances, key=meets, reverse=True))
+
+
+def _language(one: Requirement, texts: Texts) -> Iterator[Evidence]:
+    person, wanted = texts.shown.candidate, set(map(credentials.language, one.any_of))
+    yield from (whole("languages", item) for item in person.languages if credentials.language(item) in wanted)
+    yield from (
+        whole("skills", item) for item in person.skills if credentials.listed_language(item) in wanted
+    )
+    text = " ".join(" ".join(text for _, text in texts.passages).split())
+    if (language := written_in(text)) in wanted:
+        yield whole("language", f"Written in {language}")

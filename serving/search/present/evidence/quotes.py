@@ -1,0 +1,53 @@
+"""Quotations from the free text of a profile. Only what ranking may read is ever quoted."""
+
+import re
+from functools import cached_property
+
+from talentloop.schemas.result import Evidence
+from talentloop.serving.language.profile import Passage, passages
+from talentloop.serving.search.present.page import Shown
+
+BEFORE, AFTER = 60, 90
+"""Characters around the words, at most."""
+_STARTS = re.compile(r".*(?:\n|[.!?] |[。；•])|\S*\s", re.DOTALL)
+_ENDS = re.compile(r"[^\n。]*?(?:[.!?](?= )|。|(?=\n))|.*(?=\s)", re.DOTALL)
+
+
+class Texts:
+    """One person's passages, each with the field that it is in."""
+
+    def __init__(self, shown: Shown) -> None:
+        self.shown = shown
+
+    @cached_property
+    def passages(self) -> list[tuple[str, str]]:
+        return [(self._field(one), one.text) for one in passages(*self.shown)]
+
+    def _field(self, passage: Passage) -> str:
+        if passage.field != "experience":
+            return passage.field
+        at = next(at for at, job in enumerate(self.shown.sent.experience) if job is passage.job)
+        return f"experience.{at}.description"
+
+
+def quote(field: str, text: str, start: int, end: int) -> Evidence:
+    """The words in their line or sentence, on one line, with an ellipsis where that is cut."""
+    before, after = text[max(start - BEFORE, 0) : start], text[end : end + AFTER]
+    opening, closing = _STARTS.match(before), _ENDS.match(after)
+    whole_start = bool(opening and re.search(r"(?:\n|[.!?] |[。；•])$", opening[0]))
+    if opening and (whole_start or start > BEFORE):
+        before = before[opening.end() :]
+    whole_end = bool(
+        closing and (closing[0][-1:] in tuple(".!?。") or after[closing.end() :].startswith("\n"))
+    )
+    if closing and (whole_end or end + AFTER < len(text)):
+        after = closing[0]
+    lead = "… " * (start > BEFORE and not whole_start) + re.sub(r"\s+", " ", before).lstrip()
+    words = " ".join(text[start:end].split())
+    tail = re.sub(r"\s+", " ", after).rstrip() + " …" * (end + AFTER < len(text) and not whole_end)
+    return Evidence(field=field, text=lead + words + tail, spans=[(len(lead), len(lead) + len(words))])
+
+
+def whole(field: str, text: str) -> Evidence:
+    """A short field, all of which is the match."""
+    return Evidence(field=field, text=text, spans=[(0, len(text))])

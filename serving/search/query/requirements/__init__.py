@@ -1,0 +1,117 @@
+"""What a search asks of a person, read from a sentence, a description or a stored job."""
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from talentloop.schemas import limits
+from talentloop.schemas.events import Job
+from talentloop.schemas.requirements import ALTERNATIVE_CHARACTERS, Need, Requirement
+from talentloop.schemas.search import Preferences, Query
+from talentloop.serving.language import asking, skills
+from talentloop.serving.language.box import parse
+from talentloop.serving.language.description import relevant
+from talentloop.serving.language.skills import Vocabulary
+from talentloop.serving.search.query.requirements import edits, postings
+from talentloop.serving.search.query.requirements.reading import described, merged, needed, of_title
+from talentloop.serving.search.query.requirements.typed import Typed, typed
+
+
+class Asked(NamedTuple):
+    query: Query
+    """With `preferences`, `requirements` and `stamp` filled in."""
+    preferences: Preferences
+    text: str
+    """The search box without what it excludes."""
+
+
+def read(
+    query: Query,
+    text: str,
+    job: Job | None,
+    vocabulary: Vocabulary,
+    preferences_of: Callable[[str], Preferences],
+) -> Asked:
+    """`text` is the box with its spelling corrected. `preferences_of` reads the preferences, given a box."""
+    box = typed(text, vocabulary)
+    sent = asking.usual(query.preferences) if query.preferences else None
+    if query.requirements is not None and not (query.preferences and _edited(query.preferences, query.stamp)):
+        requirements = query.requirements
+        preferences = edits.preferences_after(requirements, sent or preferences_of(box.about_work))
+    elif sent:
+        before = (
+            _read(query, box, job, sent, vocabulary) if query.requirements is None else query.requirements
+        )
+        preferences, requirements = sent, edits.requirements_after(sent, before)
+    else:
+        preferences = preferences_of(box.about_work)
+        if preferences.title:
+            # In Chinese, all that describes the person stands before 的.
+            preferences.title = re.sub(
+                "^.*的(?=..)|^(?:招聘|诚聘|寻找|找)(?:一[名位个])?", "", preferences.title
+            )
+        requirements = _read(query, box, job, preferences, vocabulary)
+        preferences = _agreeing(preferences, requirements)
+    update = {"preferences": preferences, "requirements": requirements, "stamp": edits.stamp(preferences)}
+    return Asked(query.model_copy(update=update), preferences, box.text)
+
+
+def _edited(preferences: Preferences, stamp: str | None) -> bool:
+    return stamp is not None and stamp != edits.stamp(preferences)
+
+
+def _read(
+    query: Query, box: Typed, job: Job | None, preferences: Preferences, vocabulary: Vocabulary
+) -> list[Requirement]:
+    description = relevant(
+        "\n".join(filter(None, [box.pasted, job.description if job else None, query.job_description]))
+    )
+    is_resume = postings.is_resume(description)
+    found = list(box.requirements)
+    if (stored := getattr(job, "requirements", None)) is not None and not query.job_description:
+        typed_role = query.text and _need_of_role(query, box, None, is_resume) == "must"
+        role = of_title(preferences.title, vocabulary, "must") if typed_role and preferences.title else []
+        return merged([*found, *role, *stored]) if query.text else list(stored)
+    if preferences.title and not (parse(box.text).conditions and any(one.kind == "role" for one in found)):
+        found += of_title(preferences.title, vocabulary, _need_of_role(query, box, job, is_resume))
+    if not is_resume:
+        found += described(description, vocabulary)
+    if preferences.years:
+        found.append(Requirement(kind="years", min_years=preferences.years, need="nice"))
+    if job and job.location and (job.location.city or job.location.region or job.location.country):
+        place = ", ".join(filter(None, [job.location.city, job.location.region, job.location.country]))
+        found.append(Requirement(kind="place", any_of=[place[:ALTERNATIVE_CHARACTERS]], need="nice"))
+        found = [
+            needed(one, "nice") if one.kind == "place" and one not in box.requirements else one
+            for one in found
+        ]
+    # What the box names is read in full above; other words of it would only repeat a part.
+    more = preferences.skills if description or query.like or parse(box.text).conditions else []
+    return edits.with_skills(merged(found), more)
+
+
+def _need_of_role(query: Query, box: Typed, job: Job | None, is_resume: bool) -> Need:
+    """An example person's title only hints at the role, as does a bare job that says little but where it is."""
+    if box.about_work and not box.pasted and asking.preferences(box.about_work).title:
+        return (
+            "nice"
+            if parse(box.text).conditions and not any(t.plain for t in parse(box.text).wanted)
+            else "must"
+        )
+    if job and job.title:
+        return "nice" if job.location and not job.description else "must"
+    return "must" if (query.job_description or box.pasted or job) and not is_resume else "nice"
+
+
+def _agreeing(preferences: Preferences, requirements: list[Requirement]) -> Preferences:
+    """With the years and every skill that the requirements ask for, so that an edit of either starts from the same."""
+    wanted = [one for one in requirements if one.need != "exclude"]
+    named = [
+        skills.canonical(name)
+        for one in wanted
+        if one.kind in ("skill", "certificate")
+        for name in one.any_of
+    ]
+    years = next((one.min_years for one in wanted if one.kind == "years"), None)
+    listed = list(dict.fromkeys(preferences.skills + named))[: limits.FILTER_ITEMS]
+    return preferences.model_copy(update={"skills": listed, "years": years})

@@ -1,0 +1,69 @@
+"""A response shows both `preferences` and `requirements`. Whichever comes back edited, the other follows."""
+
+from zlib import crc32
+
+from talentloop.schemas import limits
+from talentloop.schemas.requirements import ALTERNATIVE_CHARACTERS, MOST_REQUIREMENTS, Requirement
+from talentloop.schemas.search import Preferences
+from talentloop.serving.language import certificates, skills
+from talentloop.serving.language.skills import built_in
+from talentloop.serving.language.titles import LEVELS, seniority
+from talentloop.serving.search.query.requirements.reading import of_title
+
+
+def stamp(preferences: Preferences) -> str:
+    return f"{crc32(preferences.model_dump_json().encode()):08x}"
+
+
+def preferences_after(requirements: list[Requirement], before: Preferences) -> Preferences:
+    wanted = [one for one in requirements if one.need != "exclude"]
+    roles = [name for one in wanted if one.kind == "role" for name in one.any_of]
+    # "ICU nurse" stays the title while the role is "nurse" and intensive care is still asked for.
+    asked = {name for one in wanted for name in one.any_of}
+    parts = of_title(before.title, built_in(), "must") if before.title else []
+    unchanged = parts and all(asked.issuperset(one.any_of) for one in parts)
+    title = before.title if unchanged else next(iter(roles), None)
+    level = seniority(title or "")
+    named = [
+        skills.canonical(name)
+        for one in wanted
+        if one.kind in ("skill", "certificate")
+        for name in one.any_of
+    ]
+    return Preferences(
+        title=title,
+        seniority=before.seniority if unchanged or level is None else LEVELS[level],
+        skills=list(dict.fromkeys(named))[: limits.FILTER_ITEMS],
+        years=next((one.min_years for one in wanted if one.kind == "years"), None),
+        keywords=before.keywords,
+    )
+
+
+def requirements_after(preferences: Preferences, before: list[Requirement]) -> list[Requirement]:
+    """The title, skills and years are the preferences'. A skill keeps its need, and a new one is nice to have."""
+    listed = {_key(skill): skill for skill in preferences.skills}
+    found = of_title(preferences.title, built_in(), "must")[:1] if preferences.title else []
+    if preferences.years:
+        need = next((one.need for one in before if one.kind == "years"), "nice")
+        found.append(Requirement(kind="years", min_years=preferences.years, need=need))
+    for one in before:
+        if one.need == "exclude" or one.kind not in ("role", "skill", "certificate", "years"):
+            found.append(one)
+        elif one.kind != "role" and (names := [name for name in one.any_of if _key(name) in listed]):
+            found.append(one.model_copy(update={"any_of": names}))
+    return with_skills(found, preferences.skills)
+
+
+def with_skills(requirements: list[Requirement], names: list[str]) -> list[Requirement]:
+    """Adds, as nice to have, the skills that no requirement names."""
+    asked = {_key(name) for one in requirements for name in one.any_of}
+    more = [
+        Requirement(kind="skill", any_of=[name[:ALTERNATIVE_CHARACTERS]], need="nice")
+        for name in names
+        if _key(name) not in asked
+    ]
+    return [*requirements, *more][:MOST_REQUIREMENTS]
+
+
+def _key(name: str) -> str:
+    return (certificates.known(name) or skills.canonical(name)).casefold()

@@ -1,0 +1,106 @@
+"""All the requirements of a search, from its box, its job and its description."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import get_args
+
+from talentloop.schemas.candidate import DegreeLevel
+from talentloop.schemas.requirements import ALTERNATIVE_CHARACTERS, MOST_ALTERNATIVES, Need, Requirement
+from talentloop.serving.language import certificates
+from talentloop.serving.language.lists import lines
+from talentloop.serving.language.roles import GENERAL_HEADS, Role, roles_in
+from talentloop.serving.language.skills import Vocabulary
+from talentloop.serving.language.titles import SEGMENTS, names_role
+from talentloop.serving.language.words import stems, terms
+from talentloop.serving.search.query.requirements.postings import statements
+from talentloop.serving.search.query.requirements.statements import stated
+from talentloop.serving.search.query.requirements.things import things
+
+MOST_READ = 30
+ROOT_LETTERS = 4
+STATEMENT_CHARACTERS = 600
+_SOFT = frozenset("; ".join(lines("soft_skills")).split("; "))
+
+
+def described(description: str, vocabulary: Vocabulary) -> Iterator[Requirement]:
+    """Of several lengths of experience or degrees, the lowest is the must: postings offer them as trades."""
+    found = [
+        one.requirement
+        for statement, need in statements(description)
+        for text in [statement[:STATEMENT_CHARACTERS]]
+        for one in stated(text, things(text, vocabulary, typed=False), need, typed=False)
+    ]
+    musts = [one for one in found if one.need == "must"]
+    years = min(
+        (one for one in musts if one.kind == "years"), key=lambda one: one.min_years or 0, default=None
+    )
+    degrees = [one for one in musts if one.kind == "degree"]
+    degree = min(degrees, key=lambda one: get_args(DegreeLevel).index(one.any_of[0]), default=None)
+    for one in found:
+        if one.kind != "years" or one is years or years is None:
+            soft = not _SOFT.isdisjoint(one.any_of) or (one.kind == "degree" and one is not degree)
+            yield needed(one, "nice") if soft else one
+
+
+def of_title(title: str, vocabulary: Vocabulary, need: Need) -> list[Requirement]:
+    """The role, and what its words ask besides: an ICU nurse is a nurse who has intensive care."""
+    title = next((part for part in SEGMENTS.split(title) if names_role(terms(part))), title).strip()
+    parts = re.split(r",? (?:or|oder|o) | ?/ ?|或", title)
+    if len(parts) > 1 and all(names_role(terms(part)) for part in parts):
+        return [_role(parts, need)]
+    named = [one for one in things(title, vocabulary, typed=True) if one.kind in ("skill", "certificate")]
+    rest = title
+    for one in reversed(named):
+        without = f"{rest[: one.start]} {rest[one.end :]}".strip(" -,")
+        heads = [role.head for role in roles_in(without)]
+        if heads and GENERAL_HEADS.isdisjoint(heads) and all(role.head in heads for role in roles_in(title)):
+            rest = without
+    besides = [
+        Requirement(kind=one.kind, any_of=[one.name], need=need)
+        for one in named
+        if one.kind == "certificate" or names_role(terms(f"{title[: one.start]} {title[one.end :]}"))
+    ]
+    # "CPA" names no role: its holders have all kinds of titles.
+    is_acronym = title.isupper() and len(title) <= 5 and certificates.known(title) is not None
+    return besides if is_acronym or not terms(rest) else [_role([" ".join(rest.split())], need), *besides]
+
+
+def merged(requirements: Iterable[Requirement]) -> list[Requirement]:
+    """Each thing once, as its first mention has it, unless a later one makes it a must."""
+    kept: dict[object, Requirement] = {}
+    for one in requirements:
+        single = one.kind in ("role", "years") and one.need != "exclude"
+        key = one.kind if single else frozenset(name.casefold() for name in one.any_of)
+        first = kept.setdefault(key, one)
+        if not single and one.need == "must" and first.need != "exclude":
+            kept[key] = one.model_copy(update={"min_years": one.min_years or first.min_years})
+    found = list(kept.values())
+    role = kept.get("role")
+    trade = [one for title in (role.any_of if role else []) for one in roles_in(title)]
+    among = {name for one in found if len(one.any_of) > 1 for name in one.any_of}
+    musts = [_within_trade(one, trade) for one in found if one.need != "nice"]
+    nice = [
+        one for one in found if one.need == "nice" and not (len(one.any_of) == 1 and one.any_of[0] in among)
+    ]
+    return sorted(musts + nice, key=lambda one: one is not role)[:MOST_READ]
+
+
+def needed(requirement: Requirement, need: Need) -> Requirement:
+    return requirement.model_copy(update={"need": need})
+
+
+def _within_trade(one: Requirement, trade: list[Role]) -> Requirement:
+    """A teacher has taught, whether or not each job says "teaching"."""
+    if one.kind != "skill" or one.need != "must":
+        return one
+    roots = {word[:ROOT_LETTERS] for word in stems(terms(one.any_of[0]))}
+    for role in trade:
+        if roots <= {word[:ROOT_LETTERS] for word in (*stems([role.head]), *role.narrowed_by)}:
+            is_head = not roots <= {word[:ROOT_LETTERS] for word in role.narrowed_by}
+            return one.model_copy(update={"need": "nice" if is_head else "must", "min_years": None})
+    return one
+
+
+def _role(titles: list[str], need: Need) -> Requirement:
+    names = [title.strip()[:ALTERNATIVE_CHARACTERS] for title in titles[:MOST_ALTERNATIVES]]
+    return Requirement(kind="role", any_of=names, need=need)
