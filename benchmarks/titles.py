@@ -2,6 +2,7 @@
 
     python benchmarks/titles.py TITLES [--write]    print the table, or put it into the docs
     python benchmarks/titles.py TITLES --growth     time and memory at 25,000 to 200,000 titles
+    python benchmarks/titles.py TITLES --unseen     MAP of the queries outside the glossary; needs TITLES/../taxonomies
 
 TITLES holds TalentCLEF's sets as en/, de/, es/ and zh/, and vacancy_titles_en.csv. The table needs the
 `finetune` extra, to export the baseline.
@@ -19,7 +20,9 @@ from pathlib import Path
 
 from talentloop.infra.settings import Settings
 from talentloop.infra.settings.text import TextSettings
+from talentloop.retrain.encoder import sources
 from talentloop.serving.text.load import load_encoder
+from talentloop.serving.text.words import title_key
 from talentloop.serving.titles.comparison import Labelled, compare
 from talentloop.serving.titles.files import Titles
 from talentloop.serving.titles.match import Method
@@ -71,6 +74,28 @@ def table(folder: Path) -> str:
     return "".join(f"| {' | '.join(row)} |\n" for row in rows)
 
 
+def unseen(data: Path) -> None:
+    """The encoder learned from the glossary, so the queries that it does not list are the harder test."""
+    listed = {
+        title_key(title)
+        for one in sources.occupations(data / "taxonomies")
+        if one.source == "glossary"
+        for names in [*one.rows, one.unaligned]
+        for titles in names.values()
+        for title in titles
+    }
+    sets = []
+    for whole in (Labelled.read(data / "titles" / language) for language in LANGUAGES):
+        rest = {key for key, title in zip(*whole.queries, strict=True) if title_key(title) not in listed}
+        print(
+            f"{whole.name}: {1 - len(rest) / len(whole.queries.ids):.0%} of the queries stand in the glossary"
+        )
+        sets.append(whole._replace(qrels={key: judged for key, judged in whole.qrels.items() if key in rest}))
+    systems = {"with the corpus step": Method(), "without": Method(corpus_step=False)}
+    for row in compare(sets, load_encoder(Settings()), systems):
+        print(f"Mean MAP of the rest, {row.system}: {row.map}")
+
+
 def _figure(value: float | None) -> str:
     return "" if value is None else f"{value:.3f}"
 
@@ -96,9 +121,12 @@ if __name__ == "__main__":
     parser.add_argument("titles", type=Path)
     parser.add_argument("--write", action="store_true")
     parser.add_argument("--growth", action="store_true")
+    parser.add_argument("--unseen", action="store_true")
     arguments = parser.parse_args()
     if arguments.growth:
         growth(arguments.titles)
+    elif arguments.unseen:
+        unseen(arguments.titles.parent)
     else:
         print(made := table(arguments.titles))
         if arguments.write:

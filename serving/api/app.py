@@ -54,7 +54,7 @@ def create_app(settings: Settings) -> FastAPI:
     async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, object]]:
         async with (
             Clients(settings) as clients,
-            Engine(settings) as engine,
+            Engine(clients) as engine,
             Registry(settings) if settings.mlflow.url else nullcontext() as registry,
             health.Monitor(settings, registry) as monitor,
         ):

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from talentloop.schemas.errors import InvalidInput
+from talentloop.serving.models.resampling import resampled_sums
 
 MEASURES = ("MAP", "MAP@100", "MRR", "nDCG", "nDCG@10", "P@5", "P@10", "R@100")
 RESAMPLES = 2000
@@ -44,8 +45,7 @@ def per_query(qrels: Qrels, run: Run, names: Sequence[str] = MEASURES) -> dict[s
 
 def estimate(*groups: Values) -> Estimate:
     """The mean of the groups' means, each resampled by itself. The same values give the same interval."""
-    generator = np.random.default_rng(0)
-    means = [np.mean([generator.choice(g, len(g)).mean() for g in groups]) for _ in range(RESAMPLES)]
+    means = np.mean([resampled_sums(g, RESAMPLES, seed) / len(g) for seed, g in enumerate(groups)], axis=0)
     low, high = np.quantile(means, [0.025, 0.975])
     return Estimate(float(np.mean([group.mean() for group in groups])), float(low), float(high))
 
