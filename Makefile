@@ -12,6 +12,7 @@ test: .venv/with-dev
 
 test-long: .venv/with-dev .venv/with-finetune
 	$(BIN)/pytest -m long
+	.ci/check-wheel lowest
 
 lint: .venv/with-dev
 	$(BIN)/ruff check

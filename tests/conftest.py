@@ -6,8 +6,10 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import threading
 import uuid
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import httpx
@@ -147,6 +149,31 @@ def talentloop():
         return json.loads(done.stdout) if "--json" in arguments else done.stdout
 
     return run
+
+
+@pytest.fixture
+def http_server():
+    """`http_server(answer)` gives a URL, at which `answer(request)` returns a status and JSON."""
+    with ExitStack() as stack:
+
+        def serve(answer):
+            class Handler(BaseHTTPRequestHandler):
+                def do_GET(self):
+                    self.body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+                    status, body = answer(self)
+                    self.send_response(status)
+                    self.send_header("Content-Type", "application/json")
+                    self.end_headers()
+                    self.wfile.write(json.dumps(body).encode())
+
+                do_POST = do_GET
+
+            server = stack.enter_context(ThreadingHTTPServer(("127.0.0.1", 0), Handler))
+            threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+            stack.callback(server.shutdown)
+            return f"http://127.0.0.1:{server.server_port}"
+
+        yield serve
 
 
 @pytest.fixture(scope="session")

@@ -1,8 +1,10 @@
 # One image for every role. From the repository's root:
 #   docker build -f infra/deploy/Dockerfile -t talentloop:0.1.0 .
 FROM python:3.13-slim AS build
-# `platform,finetune` adds PyTorch, to tune the text models.
-ARG EXTRAS=platform
+# Add `ocr` for scans, `aws` for SigV4, and `finetune` to tune the text models with PyTorch.
+ARG EXTRAS=roles
+# Faust has no wheel for arm64.
+RUN apt-get update && apt-get install --yes --no-install-recommends gcc libc6-dev
 COPY . /source
 RUN python -m venv /opt/talentloop \
     && /opt/talentloop/bin/pip install --no-cache-dir "/source[${EXTRAS}]"

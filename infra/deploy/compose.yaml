@@ -9,10 +9,7 @@ x-service: &service
 x-role: &role
   <<: *service
   image: talentloop:0.1.0
-  pull_policy: build # never a registry's image of the same name
-  build:
-    context: ../..
-    dockerfile: infra/deploy/Dockerfile
+  pull_policy: never # `api` builds it, and no registry's image of the same name may stand in
   init: true
   stop_grace_period: 30s
   environment:
@@ -32,6 +29,10 @@ x-role: &role
 services:
   api:
     <<: *role
+    pull_policy: build
+    build:
+      context: ../..
+      dockerfile: infra/deploy/Dockerfile
     command: [run, api]
     ports: ["127.0.0.1:8000:8000"]
     healthcheck:
@@ -62,6 +63,7 @@ services:
       KAFKA_LOG_DIRS: /var/lib/kafka/data
       KAFKA_LOG_FLUSH_INTERVAL_MESSAGES: 1 # with no replica, only the disk makes an event safe
       KAFKA_AUTO_CREATE_TOPICS_ENABLE: "false"
+      KAFKA_OFFSETS_RETENTION_MINUTES: 5256000 # by default, a week's stop forgets what was processed
       KAFKA_OFFSETS_TOPIC_REPLICATION_FACTOR: 1
       KAFKA_TRANSACTION_STATE_LOG_REPLICATION_FACTOR: 1
       KAFKA_TRANSACTION_STATE_LOG_MIN_ISR: 1
@@ -79,6 +81,11 @@ services:
     environment:
       discovery.type: single-node
       action.auto_create_index: "false"
+      # Query Insights would keep copies of searches, which erasure does not reach.
+      search.insights.top_queries.latency.enabled: "false"
+      search.insights.top_queries.cpu.enabled: "false"
+      search.insights.top_queries.memory.enabled: "false"
+      search.insights.top_queries.exporter.type: none
       DISABLE_INSTALL_DEMO_CONFIG: "true"
       DISABLE_SECURITY_PLUGIN: "true"
       OPENSEARCH_JAVA_OPTS: -Xms1g -Xmx1g

@@ -1,5 +1,7 @@
 """Every Prometheus metric, named in one place."""
 
+from collections.abc import Iterable
+
 from prometheus_client import Counter, Gauge, Histogram
 
 _QUICK = (0.001, 0.0025, 0.005, 0.01, 0.02, 0.035, 0.05, 0.075, 0.1, 0.15, 0.25, 0.5, 1, 2.5, 10)
@@ -21,3 +23,9 @@ FRESHNESS_SECONDS = Histogram(
 )
 
 ROLE_SILENT_SECONDS = Gauge("talentloop_role_silent_seconds", "Time since a role's last heartbeat", ["role"])
+
+
+def count_from_zero(topics: Iterable[str]) -> None:
+    """Prometheus sees no rise in a counter that first appears at 500, as a burst of dead letters would."""
+    for topic in topics:
+        DEAD_LETTERS.labels(topic)

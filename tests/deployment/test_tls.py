@@ -1,17 +1,35 @@
-"""Each adapter against a server that demands TLS and a password."""
+"""Each adapter against a server that is set up as other people's are: with TLS, credentials and few rights."""
 
 import asyncio
 import base64
+import hashlib
 import os
+import re
 import socket
 import ssl
 import time
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import partial
 
+import jwt
 import pytest
 import trustme
 from aiohttp import ClientSession, web
+from botocore.auth import SigV4Auth
+from botocore.awsrequest import AWSRequest
+from botocore.credentials import Credentials
+from kafka.admin import (
+    ACL,
+    ACLOperation,
+    ACLPermissionType,
+    ACLResourcePatternType,
+    ResourcePattern,
+    ResourceType,
+)
+from redis import Redis
+from tenacity import Retrying, retry_if_not_result, stop_after_delay, wait_fixed
 
+from talentloop.infra import local
 from talentloop.infra.client import Client
 from talentloop.infra.kafka import admin as kafka
 from talentloop.infra.kafka.publisher import Publisher
@@ -34,6 +52,9 @@ def pki(tmp_path_factory):
     authority = trustme.CA()
     authority.cert_pem.write_to_path(folder / "ca.pem")
     authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(folder / "server.pem")
+    client = authority.issue_cert("client", common_name=USER)
+    client.cert_chain_pems[0].write_to_path(folder / "client.pem")
+    client.private_key_pem.write_to_path(folder / "client.key")
     trustme.CA().cert_pem.write_to_path(folder / "other.pem")
     return folder
 
@@ -66,7 +87,9 @@ def serving(folder, program, port):
 
 def configured(settings, section, **changes):
     current = getattr(settings, section)
-    return settings.model_copy(update={section: type(current)(**dict(current) | changes)})
+    return settings.model_copy(
+        update={section: type(current)(**current.model_dump(exclude_unset=True) | changes)}
+    )
 
 
 @pytest.fixture(scope="module")
@@ -82,22 +105,31 @@ def broker(pki, tmp_path_factory):
         key.private_bytes(pem.Encoding.PEM, pem.PrivateFormat.PKCS8, pem.NoEncryption())
         + both[both.index(b"-----BEGIN CERTIFICATE") :]
     )
-    port, inner, controller = free_ports(3)
+    port, mutual, inner, controller = free_ports(4)
     properties = {
         "process.roles": "broker,controller",
         "node.id": 1,
         "controller.listener.names": "CONTROLLER",
         "controller.quorum.voters": f"1@127.0.0.1:{controller}",
         "listeners": f"SASL_SSL://127.0.0.1:{port},PLAINTEXT://127.0.0.1:{inner},"
-        f"CONTROLLER://127.0.0.1:{controller}",
-        "listener.security.protocol.map": "SASL_SSL:SASL_SSL,PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT",
+        f"SSL://127.0.0.1:{mutual},CONTROLLER://127.0.0.1:{controller}",
+        "listener.security.protocol.map": "SASL_SSL:SASL_SSL,SSL:SSL,PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT",
         "log.dirs": "data",
         "offsets.topic.replication.factor": 1,
         "offsets.topic.num.partitions": 1,
         "group.initial.rebalance.delay.ms": 0,
         "ssl.keystore.type": "PEM",
         "ssl.keystore.location": "server.pem",
-        "sasl.enabled.mechanisms": "PLAIN,SCRAM-SHA-512",
+        "ssl.truststore.type": "PEM",
+        "ssl.truststore.location": pki / "ca.pem",
+        "listener.name.ssl.ssl.client.auth": "required",
+        "ssl.principal.mapping.rules": "RULE:.*CN=([^,]*).*/$1/,DEFAULT",
+        "authorizer.class.name": "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
+        "super.users": f"User:ANONYMOUS;User:{USER}",
+        "sasl.enabled.mechanisms": "PLAIN,SCRAM-SHA-512,OAUTHBEARER",
+        # With no handler named, the broker takes unsigned tokens.
+        "listener.name.sasl_ssl.oauthbearer.sasl.jaas.config": "org.apache.kafka.common.security.oauthbearer."
+        'OAuthBearerLoginModule required unsecuredLoginStringClaim_sub="broker";',
         "listener.name.sasl_ssl.plain.sasl.jaas.config": "org.apache.kafka.common.security.plain."
         f'PlainLoginModule required user_{USER}="{PASSWORD}";',
         "listener.name.sasl_ssl.scram-sha-512.sasl.jaas.config": "org.apache.kafka.common.security.scram."
@@ -110,6 +142,7 @@ def broker(pki, tmp_path_factory):
             admin.alter_user_scram_credentials(
                 [UserScramCredentialUpsertion(USER, ScramMechanism.SCRAM_SHA_512, PASSWORD)]
             )
+        (pki / "mutual").write_text(f"127.0.0.1:{mutual}")
         yield {
             "servers": f"127.0.0.1:{port}",
             "security_protocol": "SASL_SSL",
@@ -119,15 +152,89 @@ def broker(pki, tmp_path_factory):
         }
 
 
-@pytest.mark.parametrize("mechanism", ["PLAIN", "SCRAM-SHA-512"])
-async def test_both_kafka_clients_work_over_tls_with_sasl(settings, broker, mechanism):
-    secure = configured(settings, "kafka", **broker, sasl_mechanism=mechanism)
+def token(subject):
+    return jwt.encode({"sub": subject, "iat": int(time.time()), "exp": int(time.time()) + 900}, None, "none")
+
+
+@pytest.mark.parametrize("way", ["PLAIN", "SCRAM-SHA-512", "OAUTHBEARER", "certificate"])
+async def test_both_kafka_clients_work_over_tls_with_each_kind_of_credential(settings, broker, pki, way):
+    (pki / "token").write_text(token(USER) + "\n")
+    credential = {
+        "OAUTHBEARER": {"sasl_mechanism": way, "token_file": pki / "token"},
+        "certificate": {
+            "servers": (pki / "mutual").read_text(),
+            "security_protocol": "SSL",
+            "cert_file": pki / "client.pem",
+            "key_file": pki / "client.key",
+        },
+    }.get(way, {"sasl_mechanism": way})
+    secure = configured(settings, "kafka", **broker | credential)
     kafka.ensure_topics(secure)
     with Client(secure) as client:
         client.send({"type": "candidate.upserted", "candidate": {"id": "c1"}})
     async with Publisher(secure) as publisher:
         await publisher.publish([(secure.topics.candidates, "c2", b"{}")])
     assert kafka.lag(secure)[secure.topics.candidates] == 2
+
+
+@pytest.fixture
+def limited(settings, broker, http_server):
+    """Signs in by OAuth, with only the rights that docs/kafka.md lists as needed, on topics that others made."""
+    theirs = configured(configured(settings, "kafka", **broker, partitions=1), "retention", kafka_days=90)
+    kafka.ensure_topics(theirs)
+
+    def allow(kind, operation):
+        pattern = ResourcePattern(kind, f"{settings.namespace}.", ACLResourcePatternType.PREFIXED)
+        with kafka.admin(theirs) as admin:
+            admin.create_acls([ACL("User:limited", "*", operation, ACLPermissionType.ALLOW, pattern)])
+
+    def grant(request):
+        assert request.headers["Authorization"] == f"Basic {base64.b64encode(b'app:secret').decode()}"
+        assert request.body == b"grant_type=client_credentials"
+        return 200, {"access_token": token("limited"), "expires_in": 900}
+
+    allow(ResourceType.TOPIC, ACLOperation.READ)
+    allow(ResourceType.TOPIC, ACLOperation.WRITE)
+    allow(ResourceType.GROUP, ACLOperation.READ)
+    oauth = {
+        "sasl_mechanism": "OAUTHBEARER",
+        "token_url": http_server(grant),
+        "username": "app",
+        "password": "secret",
+    }
+    return configured(settings, "kafka", **broker | oauth), partial(allow, ResourceType.TOPIC)
+
+
+def test_the_roles_work_by_oauth_with_no_right_but_to_read_and_write(limited):
+    with Client(local.up(limited[0], roles=["streams", "search"]), timeout=60) as client:
+        client.send({"type": "candidate.upserted", "candidate": {"id": "c1", "title": "Cooper"}})
+        client.wait()
+        eventually(lambda: [result.candidate_id for result in client.search("cooper").results] == ["c1"])
+
+
+def test_what_kafka_does_not_let_us_read_or_set_is_reported_until_the_right_is_granted(limited):
+    settings, allow = limited
+
+    def reported():
+        kafka.ensure_topics(settings)
+        kafka.enforce_retention(settings)
+        return re.findall(
+            r"Grant DescribeConfigs|AlterConfigs|--partitions 2", " ".join(kafka.shortcomings(settings))
+        )
+
+    eventually(lambda: reported() == ["--partitions 2", "Grant DescribeConfigs"])
+    assert kafka.longest_retention(settings) is None
+    allow(ACLOperation.DESCRIBE_CONFIGS)
+    eventually(lambda: reported() == ["--partitions 2", "AlterConfigs"])
+    assert kafka.longest_retention(settings).days == 91
+    allow(ACLOperation.ALTER_CONFIGS)
+    allow(ACLOperation.ALTER)
+    eventually(lambda: reported() == [])
+    assert kafka.longest_retention(settings).days == 29
+
+
+def eventually(condition):
+    Retrying(retry=retry_if_not_result(bool), wait=wait_fixed(0.1), stop=stop_after_delay(60))(condition)
 
 
 @pytest.mark.parametrize("wrong", ["password", "ca_file"])
@@ -164,8 +271,70 @@ async def test_redis_works_over_tls_only_with_its_password_and_authority(setting
 
 
 @pytest.fixture
+def redis_cluster(settings, tmp_path):
+    """The URL of one of two shards."""
+    ports = free_ports(4)
+    with ExitStack() as stack:
+        for port, bus in (ports[:2], ports[2:]):
+            command = [
+                install(settings).path / "bin/redis-server",
+                "--bind",
+                "127.0.0.1",
+                "--port",
+                str(port),
+            ]
+            command += [
+                "--cluster-enabled",
+                "yes",
+                "--cluster-port",
+                str(bus),
+                "--cluster-node-timeout",
+                "500",
+            ]
+            folder = tmp_path / str(port)
+            stack.enter_context(serving(folder, processes.Program(command, folder, {"LC_ALL": "C"}), port))
+        first, second = nodes = [stack.enter_context(Redis("127.0.0.1", port)) for port in ports[::2]]
+        first.execute_command("CLUSTER", "ADDSLOTSRANGE", 0, 8191)
+        second.execute_command("CLUSTER", "ADDSLOTSRANGE", 8192, 16383)
+        first.execute_command("CLUSTER", "MEET", "127.0.0.1", *ports[2:])
+        eventually(
+            lambda: all(node.execute_command("CLUSTER INFO")["cluster_state"] == "ok" for node in nodes)
+        )
+        yield f"redis://127.0.0.1:{ports[0]}"
+
+
+def test_searches_lose_nothing_on_a_redis_cluster(settings, redis_cluster):
+    with Client(
+        local.up(configured(settings, "redis", url=redis_cluster, cluster=True), roles=["streams", "search"])
+    ) as client:
+        client.send({"type": "job.upserted", "job": {"id": "j", "title": "Cooper"}})
+        for name in "abcdefgh":
+            client.send({"type": "candidate.upserted", "candidate": {"id": name, "title": "Cooper"}})
+            action = "reject" if name == "a" else "contact"
+            client.send({"type": "feedback", "action": action, "candidate_id": name, "job_id": "j"})
+        client.wait()
+        eventually(lambda: (found := client.search(job_id="j")).total == 7 and not found.degraded)
+        second = client.search(cursor=client.search(job_id="j", size=4).cursor, size=4)
+        assert (len(second.results), second.degraded) == (3, [])
+    assert "Redis" not in Home(settings.home).log("streams").read_text()
+
+
+async def test_a_redis_cluster_that_is_away_or_not_declared_is_named(settings, redis_cluster):
+    async def write(**changes):
+        async with redis.connect(configured(settings, "redis", **changes)) as client:
+            with redis.reaching():
+                return [await client.set(key, 1) for key in "abcdefgh"]
+
+    with pytest.raises(Unavailable, match=r"Set `redis\.cluster`"):
+        await write(url=redis_cluster)
+    with socket.socket() as closed, pytest.raises(Unavailable, match="Check that it is up"):  # noqa: PT012
+        closed.bind(("127.0.0.1", 0))
+        await write(url=f"redis://127.0.0.1:{closed.getsockname()[1]}", cluster=True)
+
+
+@pytest.fixture
 async def guarded(pki):
-    """Puts TLS and a password in front of a service: the local builds have neither of their own."""
+    """Puts TLS and a password in front of a service: the local ones have no TLS."""
     accepted = {f"Basic {base64.b64encode(f'{USER}:{PASSWORD}'.encode()).decode()}", f"Bearer {PASSWORD}"}
     context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
     context.load_cert_chain(pki / "server.pem")
@@ -194,7 +363,7 @@ async def guarded(pki):
 
 
 async def test_opensearch_works_over_tls_only_with_its_password_and_authority(settings, guarded):
-    access = await guarded(settings.opensearch.url)
+    access = await guarded(settings.opensearch.url_with_credentials)
 
     async def version(**changes):
         async with opensearch.connect(configured(settings, "opensearch", **access | changes)) as client:
@@ -207,7 +376,7 @@ async def test_opensearch_works_over_tls_only_with_its_password_and_authority(se
 
 
 async def test_mlflow_works_over_tls_only_with_its_password_and_authority(settings, guarded):
-    access = await guarded(settings.mlflow.url)
+    access = await guarded(settings.mlflow.url_with_credentials)
 
     async def champion(**changes):
         async with Registry(configured(settings, "mlflow", **access | changes)) as registry:
@@ -217,3 +386,33 @@ async def test_mlflow_works_over_tls_only_with_its_password_and_authority(settin
     for mistake in ({"password": "wrong"}, {"ca_file": None}):
         with pytest.raises(Unavailable):
             await champion(**mistake)
+
+
+async def test_a_request_to_amazons_opensearch_is_signed_as_it_is_sent(settings, http_server, monkeypatch):
+    keys = {"AWS_ACCESS_KEY_ID": "id", "AWS_SECRET_ACCESS_KEY": "secret", "AWS_EC2_METADATA_DISABLED": "true"}
+    for name, value in keys.items():
+        monkeypatch.setenv(name, value)
+
+    def verify(request):
+        signed, signature = re.search(
+            r"SignedHeaders=(.*), Signature=(.*)", request.headers["Authorization"]
+        ).groups()
+        headers = {name: request.headers[name] for name in signed.split(";")}
+        assert headers["x-amz-content-sha256"] == hashlib.sha256(request.body).hexdigest()
+        again = AWSRequest(request.command, url + request.path, headers, request.body)
+        again.context["timestamp"] = headers["x-amz-date"]
+        signer = SigV4Auth(Credentials("id", "secret"), "es", "eu-west-1")
+        expected = signer.signature(signer.string_to_sign(again, signer.canonical_request(again)), again)
+        return (
+            (200, {"errors": False, "items": [{"index": {"status": 201}}]})
+            if signature == expected
+            else (403, {})
+        )
+
+    url = http_server(verify)
+    async with opensearch.connect(
+        configured(settings, "opensearch", url=url, aws_region="eu-west-1")
+    ) as client:
+        assert await opensearch.bulk(client, "people", [({"index": {}}, {"name": "Zoë"})]) == [
+            {"status": 201}
+        ]

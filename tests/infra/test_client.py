@@ -101,3 +101,17 @@ def test_the_client_imports_nothing_from_the_platform_extra():
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     ).stdout.split()
     assert {"aiokafka", "faust", "numpy", "opensearchpy", "orjson", "redis"}.isdisjoint(loaded)
+
+
+def test_a_client_acts_for_its_tenant_unless_an_event_names_another(client, settings):
+    with Client(settings, tenant="acme") as acme, Client(settings.for_tenant("beta")) as beta:
+        acme.send_all([upsert("a"), upsert("b") | {"tenant": "other"}])
+        beta.send(upsert("c"))
+    client.send_all([upsert("d")])
+    sent = {
+        record.key: json.loads(record.value).get("tenant")
+        for record in records(settings, settings.topics.candidates)
+    }
+    assert sent == {b"a": "acme", b"b": "other", b"c": "beta", b"d": None}
+    with pytest.raises(InvalidInput, match="Bad tenant"):
+        Client(settings, tenant="Not a name")

@@ -5,7 +5,6 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
-import bcrypt
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
@@ -36,6 +35,8 @@ _FILES: dict[str, tuple[str, dict[str, Any]]] = {
 
 def secure(config: Path, password: str) -> tuple[dict[str, object], dict[str, str]]:
     """Writes the plugin's files, and returns the node's settings and variables for it."""
+    import bcrypt
+
     folder = config / "opensearch-security"
     folder.mkdir(mode=0o700, exist_ok=True)
     for name, (kind, entries) in _FILES.items():

@@ -75,7 +75,8 @@ def run(context: typer.Context, role: Literal["api", "streams", "search", "retra
     """Run one role against the services that the settings name: the production form."""
     import asyncio
 
-    from talentloop.infra.process import logs
+    from talentloop.infra.kafka.admin import agent_topics
+    from talentloop.infra.process import logs, metrics
     from talentloop.infra.process.preflight import check_versions
     from talentloop.infra.settings import required
 
@@ -83,6 +84,7 @@ def run(context: typer.Context, role: Literal["api", "streams", "search", "retra
     required(settings.kafka.servers, "kafka.servers")
     required(settings.opensearch.url, "opensearch.url")
     logs.configure()
+    metrics.count_from_zero([*agent_topics(settings), settings.topics.queries])
     asyncio.run(check_versions(settings))
     import_module(f"talentloop.{_ROLES[role]}").run(settings)
 

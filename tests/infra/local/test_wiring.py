@@ -1,3 +1,4 @@
+import json
 import os
 import socket
 
@@ -38,6 +39,7 @@ def test_a_service_that_the_settings_name_is_not_started(tmp_path):
 
 def test_variables_carry_every_setting_to_another_process(tmp_path):
     flags = {"home": tmp_path, "funnel.l2": 0, "learning.auto_promote": True, "kafka.password": "a b'é"}
+    flags |= {"search.open_attributes": ["a, b", "c"], "greenhouse.stages": {"Phone screen": "contact"}}
     settings = load_settings(flags)
     assert load_settings(environ=variables(settings)).model_dump() == settings.model_dump()
 
@@ -53,3 +55,28 @@ def test_processes_inherit_neither_a_proxy_for_loopback_nor_another_programs_opt
 def test_under_root_the_error_names_the_closed_folder(tmp_path):
     with pytest.raises(InvalidInput, match=r"pytest-of-root is closed to other users.*`home`"):
         local.up(load_settings({"home": tmp_path / "home"}))
+
+
+def test_a_home_of_the_release_keeps_its_ports_and_gains_passwords_that_last(tmp_path):
+    released = wired(tmp_path).model_dump(
+        include={"format", "ports", "redis_password", "namespace", "services"}
+    )
+    Home(tmp_path).wiring.write_text(json.dumps(released))
+    upgraded = wired(tmp_path)
+    assert upgraded.model_dump(include=set(released)) == released
+    assert wired(tmp_path) == upgraded
+    assert load_settings({"home": tmp_path}).kafka.password.get_secret_value() == upgraded.kafka_password
+
+
+def test_the_homes_password_goes_to_no_other_server_and_the_users_own_login_is_kept(tmp_path):
+    wired(tmp_path)
+    assert load_settings({"home": tmp_path, "kafka.servers": "kafka.example.com:9092"}).kafka.password is None
+    theirs = load_settings(
+        {"home": tmp_path, "opensearch.url": "https://talentloop:p%40ss@search.example.com"}
+    )
+    found = load_settings(environ=wire(theirs)).opensearch
+    assert (found.url, found.username, found.password.get_secret_value()) == (
+        "https://search.example.com",
+        "talentloop",
+        "p@ss",
+    )
