@@ -45,6 +45,9 @@ async def every(seconds: float, work: Callable[[], Awaitable[object]]) -> None:
                     "Periodic work failed: %s", cause, exc_info=not isinstance(error, TalentloopError)
                 )
             failure = cause
+        # Python 3.11's `wait_for`, which Redis's client uses, can swallow a cancellation.
+        if (task := asyncio.current_task()) and task.cancelling():
+            raise asyncio.CancelledError
         await asyncio.sleep(min(seconds, LONGEST_PAUSE_SECONDS) if failure else seconds)
 
 
