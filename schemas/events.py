@@ -1,18 +1,26 @@
 """What an ATS tells us. The same JSON goes over HTTP and Kafka."""
 
 from datetime import UTC, datetime, timedelta
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 from uuid import uuid4
 
 from pydantic import Field, TypeAdapter, field_validator, model_validator
+from pydantic.json_schema import SkipJsonSchema
 
+from talentloop.schemas import limits
 from talentloop.schemas.base import Id, Lenient, Name, OrDefault, Text
 from talentloop.schemas.candidate import Attributes, Candidate, Location
 from talentloop.schemas.dates import Moment
+from talentloop.schemas.errors import InvalidInput
 from talentloop.schemas.filters import JobFilters
+from talentloop.schemas.requirements import Requirement
 from talentloop.schemas.scope import DEFAULT_TENANT, Tenant
 
 Action = Literal["apply", "click", "contact", "reply", "shortlist", "interview", "hire", "reject"]
+RESTRICTIONS = frozenset(["do_not_contact", "consent_until", "visible_to"])
+"""The fields that say who may find a person. Only an event that states one changes it."""
+FURTHEST_AHEAD = timedelta(days=1)
+TOO_FAR_AHEAD = "is more than a day ahead; check the sender's clock"
 
 
 def new_id() -> str:
@@ -26,6 +34,12 @@ class Job(Lenient):
     filters: JobFilters | None = None
     location: Location | None = Field(None, description="A preference, which excludes nobody.")
     attributes: Attributes | None = None
+    text: Annotated[str, Field(max_length=limits.SEARCH_BOX_CHARACTERS)] | None = Field(
+        None, description="What the job's searches have in the search box."
+    )
+    requirements: list[Requirement] | None = Field(
+        None, max_length=limits.FILTER_ITEMS, description="In place of those read from the description."
+    )
 
     @model_validator(mode="after")
     def _says_something(self) -> Self:
@@ -40,24 +54,34 @@ class Envelope(Lenient):
     schema_version: Annotated[Literal[1], OrDefault] = 1
     tenant: Annotated[Tenant, OrDefault] = Field(DEFAULT_TENANT, description="Over HTTP the key decides.")
 
+    ahead: SkipJsonSchema[int] = Field(0, exclude=True, repr=False)
+    """Set by the agents: the microseconds that they took off `at`, which lay after the event's arrival."""
+
     @field_validator("at")
     @classmethod
     def _not_in_the_future(cls, at: datetime) -> datetime:
-        # One wrong clock would otherwise outrank every later update.
-        if at > datetime.now(UTC) + timedelta(days=1):
-            raise ValueError("is more than a day ahead; check the sender's clock")
+        if at > datetime.now(UTC) + FURTHEST_AHEAD:
+            raise ValueError(TOO_FAR_AHEAD)
         return at
 
 
 class CandidateUpserted(Envelope):
-    """Replaces the profile."""
+    """Replaces the profile, but for a `do_not_contact`, `consent_until` or `visible_to` left out or null."""
 
     type: Literal["candidate.upserted"]
     candidate: Candidate
 
+    @field_validator("candidate", mode="before")
+    @classmethod
+    def _null_names_no_groups(cls, given: Any) -> Any:
+        # Null would read as an empty list, which opens the person to every key.
+        if isinstance(given, dict) and given.get("visible_to", ()) in (None, ""):
+            return {name: value for name, value in given.items() if name != "visible_to"}
+        return given
+
 
 class CandidatePatched(Envelope):
-    """Changes only the fields given. Null clears a field."""
+    """Changes only the fields and attributes given. Null clears one."""
 
     type: Literal["candidate.patched"]
     candidate: Candidate
@@ -71,7 +95,7 @@ class CandidateErased(Envelope):
 
 
 class CandidateRestored(Envelope):
-    """Later updates count again. Nothing erased returns."""
+    """Ends an erasure or a merge. Nothing erased returns."""
 
     type: Literal["candidate.restored"]
     candidate_id: Id
@@ -110,6 +134,7 @@ class Feedback(Envelope):
     search_id: Annotated[Id | None, OrDefault] = None
     job_id: Annotated[Id | None, OrDefault] = None
     actor: Name | None = None
+    key: Name | None = Field(None, description="Over HTTP the server sets it, to the id of the sender's key.")
     reason: Name | None = Field(None, description="`withdrew` and `position_filled` are no negative label.")
     undo: Annotated[bool, OrDefault] = Field(
         False, description="Takes back that action on that person and job."
@@ -138,6 +163,15 @@ def key_of(event: Event) -> str:
         case JobClosed():
             return event.job_id
     return event.candidate_id
+
+
+def check_retained(event: Event, days: float, now: datetime) -> None:
+    """Refuses feedback that retention would delete at once."""
+    if isinstance(event, Feedback) and (age := (now - event.at) / timedelta(days=1)) > days:
+        raise InvalidInput(
+            f"The feedback is {age:,.0f} days old, and `retention.decisions_days` keeps it for {days:g}. "
+            "Raise that setting for every role, and send it again."
+        )
 
 
 def encode(event: Event) -> bytes:

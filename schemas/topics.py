@@ -8,19 +8,22 @@ from talentloop.schemas.events import Event, Feedback, JobClosed, JobUpserted
 class Topics(NamedTuple):
     candidates: str
     imports: str
-    """Candidate events in bulk, apart so that a long import never delays a live update."""
+    """Events of any type in bulk, apart so that a long import never delays a live update."""
     jobs: str
     queries: str
     results: str
     feedback: str
     decisions: str
     dead_letters: str
+    matches: str
 
     @classmethod
     def of(cls, namespace: str) -> "Topics":
         return cls(*(f"{namespace}.{name.replace('_', '-')}" for name in cls._fields))
 
-    def for_event(self, event: Event) -> str:
+    def for_event(self, event: Event, bulk: bool = False) -> str:
+        if bulk:
+            return self.imports
         if isinstance(event, Feedback):
             return self.feedback
         return self.jobs if isinstance(event, JobUpserted | JobClosed) else self.candidates

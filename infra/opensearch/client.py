@@ -22,12 +22,24 @@ Json = dict[str, Any]
 BULK_BYTES = 10_000_000
 """Under the 10 MiB that the smaller hosted nodes take in one request."""
 CONFLICT = 409
+PRIMARIES = "_primary"
+"""A replica that copies segments lags behind a refresh, and an erasure must miss nothing."""
+_NO_INDEX = "index_not_found_exception"
 _PASSING = (401, 403, 408, 429, 502, 503, 504)
 """Statuses that say nothing against the request itself."""
 
 
 class Rejected(Exception):
     """OpenSearch refused a document for good."""
+
+
+class IndexMissing(Unavailable, NotFoundError):
+    def __init__(self, index: str) -> None:
+        super().__init__(404, _NO_INDEX, None)
+        self.index = index
+
+    def __str__(self) -> str:
+        return f"OpenSearch has no index {self.index}. `talentloop status` says what to do."
 
 
 def dumps(value: Any) -> bytes:
@@ -47,6 +59,8 @@ class _Transport(AsyncTransport):
         try:
             return await super().perform_request(*args, **kwargs)
         except TransportError as error:
+            if error.error == _NO_INDEX and isinstance(info := error.info, dict):
+                raise IndexMissing(info["error"].get("index", "")) from error
             answered = isinstance(error.status_code, int)
             if answered and error.status_code not in _PASSING:
                 raise
@@ -109,13 +123,21 @@ async def ensure_index(client: AsyncOpenSearch, name: str, body: Json) -> None:
         except RequestError as error:
             if error.error != "resource_already_exists_exception":
                 raise
+    await answering(client, name)
+
+
+async def answering(client: AsyncOpenSearch, name: str) -> None:
+    """Wait until each of the index's shards has a primary."""
     await client.cluster.health(index=name, wait_for_status="yellow")
 
 
-async def bulk(client: AsyncOpenSearch, index: str, actions: Iterable[tuple[Json, Any]]) -> list[Json]:
+async def bulk(
+    client: AsyncOpenSearch, index: str, actions: Iterable[tuple[Json, Any]], *, require_alias: bool = False
+) -> list[Json]:
     """Send (action, document) pairs, such as ({"index": {"_id": "c1"}}, {...}); a delete's document is None.
 
     Returns each one's `status` and `_version`. A version conflict is a status; any other failure raises.
+    With `require_alias`, `index` must be an alias that exists, so that the write cannot create an index.
     """
     results: list[Json] = []
     lines: list[bytes] = []
@@ -126,18 +148,21 @@ async def bulk(client: AsyncOpenSearch, index: str, actions: Iterable[tuple[Json
             pair.append(document if isinstance(document, bytes) else dumps(document))
         more = sum(map(len, pair)) + len(pair)
         if lines and size + more > BULK_BYTES:
-            results += await _send(client, index, lines)
+            results += await _send(client, index, lines, require_alias)
             lines, size = [], 0
         lines += pair
         size += more
-    return results + await _send(client, index, lines) if lines else results
+    return results + await _send(client, index, lines, require_alias) if lines else results
 
 
-async def _send(client: AsyncOpenSearch, index: str, lines: list[bytes]) -> list[Json]:
+async def _send(client: AsyncOpenSearch, index: str, lines: list[bytes], require_alias: bool) -> list[Json]:
     answer = await client.transport.perform_request(
         "POST",
         f"/{index}/_bulk",
-        params={"filter_path": "errors,items.*.status,items.*._version,items.*.error.type"},
+        params={
+            "filter_path": "errors,items.*.status,items.*._version,items.*.error.type",
+            "require_alias": str(require_alias).lower(),
+        },
         headers={"content-type": "application/x-ndjson"},
         body=b"\n".join([*lines, b""]),
     )
@@ -146,6 +171,8 @@ async def _send(client: AsyncOpenSearch, index: str, lines: list[bytes]) -> list
         if "error" in result and result["status"] != CONFLICT:
             # Only the type: the reason quotes the document.
             cause = result["error"]["type"]
+            if cause == _NO_INDEX:
+                raise IndexMissing(index)
             if result["status"] in _PASSING or result["status"] >= 500:
                 raise _unavailable(cause)
             raise Rejected(f"{index} refused a document with {cause}")
@@ -159,7 +186,8 @@ async def mget(client: AsyncOpenSearch, index: str, ids: Iterable[str], **params
     for doc in docs:
         # A shard that is away must not look like a document that is absent.
         if "error" in doc:
-            raise _unavailable(doc["error"]["type"])
+            cause = doc["error"]["type"]
+            raise IndexMissing(index) if cause == _NO_INDEX else _unavailable(cause)
     return {doc["_id"]: doc for doc in docs if doc["found"]}
 
 
@@ -175,7 +203,7 @@ async def pages(
     """Every hit of one snapshot, a page at a time, in no order unless `sort` is given."""
     # Sorted by one field alone, OpenSearch takes a short cut that silently ends a scroll early.
     body |= {"query": query or {"match_all": {}}, "size": size, "sort": [*body.get("sort", ()), "_doc"]}
-    answer = whole(await client.search(index=index, body=body, scroll="10m"))
+    answer = whole(await client.search(index=index, body=body, scroll="10m", preference=PRIMARIES))
     left = answer["hits"]["total"]["value"]
     try:
         while left > 0:
@@ -208,7 +236,7 @@ async def find(
         for some in chunks(list(set(values)), 50_000):
             query = {"terms": {field: some}}
             request = {"query": query, "size": 2000, "sort": ["_doc"], "track_total_hits": False, **body}
-            hits = whole(await client.search(index=index, body=request))["hits"]["hits"]
+            hits = whole(await client.search(index=index, body=request, preference=PRIMARIES))["hits"]["hits"]
             if len(hits) == request["size"]:
                 hits = [hit async for hit in scan(client, index, query, **body)]
             found |= {hit["_id"]: hit for hit in hits}

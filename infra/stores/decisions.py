@@ -3,13 +3,17 @@
 import struct
 from collections.abc import AsyncIterator, Iterable, Mapping
 from datetime import datetime
+from functools import partial
 
 from talentloop.infra.opensearch import client as opensearch
 from talentloop.infra.opensearch.client import Json
+from talentloop.infra.stores.ids import EVERY_TENANT, digest, qualified
+from talentloop.infra.stores.records import read_stored
 from talentloop.infra.stores.state.departures import Departures
-from talentloop.infra.stores.store import DATE, KEYWORD, Log, between, digest
+from talentloop.infra.stores.store import DATE, KEYWORD, Log, between
 from talentloop.schemas.decision import Decision
 from talentloop.schemas.filters import Filters
+from talentloop.schemas.search import Query
 
 _UNKNOWN = struct.pack("<f", float("nan"))
 
@@ -20,16 +24,24 @@ class Decisions(Log):
 
     async def add(self, decisions: Iterable[Decision]) -> None:
         """A search that is answered twice alike is stored once."""
-        await self.append((_key(decision), _document(decision)) for decision in decisions)
+        owned = [page.model_copy(update={"tenant": self.owner(page.tenant)}) for page in decisions]
+        store = Decisions(self.client, self.settings, EVERY_TENANT)
+        await store.append((qualified(page.tenant, _key(page)), _document(page)) for page in owned)
 
     async def scan(
         self, since: datetime | None = None, until: datetime | None = None
     ) -> AsyncIterator[Decision]:
         """Every page written before the call, oldest first."""
         await self.refresh()
-        query = between(since, until)
-        async for hit in opensearch.scan(self.client, self.index, query, sort=["at"], _source=["record"]):
-            yield _decision(hit["_source"])
+        async for page in self.hit_pages(between(since, until), sort=["at"], _source=["record"]):
+            for hit in page:
+                yield _decision(hit["_source"])
+
+    async def searches_for(self, jobs: Iterable[str]) -> set[str]:
+        """The ids of the searches that were made for these jobs."""
+        await self.refresh()
+        hits = await self.matching({"job_id": jobs}, _source=["search_id"])
+        return {self.plain(hit["_source"]["search_id"]) for hit in hits}
 
     async def find(
         self, *, candidates: Iterable[str] = (), searches: Iterable[str] = (), jobs: Iterable[str] = ()
@@ -37,7 +49,7 @@ class Decisions(Log):
         """The pages that name any of these ids, in a row or in the query, oldest first."""
         await self.refresh()
         terms = {"people": candidates, "search_id": searches, "job_id": jobs}
-        hits = await opensearch.find(self.client, self.index, terms, _source=["record"])
+        hits = await self.matching(terms, _source=["record"])
         return sorted((_decision(hit["_source"]) for hit in hits), key=lambda page: (page.at, page.offset))
 
     async def unlink(self, aliases: Mapping[str, str], departures: Departures) -> None:
@@ -51,18 +63,18 @@ class Decisions(Log):
                 return None
             page = _decision(old)
             if page.search_id in by_example:
-                page.wanted, page.query.preferences = "", None
-            return _document(without(page, due(page, old["people"])))
+                _forget_examples(page)
+            return _document(without(page, due(page, people(page))))
 
         await self.refresh()
-        examples = await opensearch.find(self.client, self.index, {"examples": aliases})
+        examples = await self.matching({"examples": aliases})
         first_pages = [_decision(hit["_source"]) for hit in examples]
         # Later pages of such a search repeat what was read from the person, without naming them.
         by_example = {page.search_id for page in first_pages if due(page, page.query.like or ())}
         terms = {"search_id": by_example, "people": aliases}
-        keys = {hit["_id"] for hit in await opensearch.find(self.client, self.index, terms, _source=False)}
+        keys = {self.plain(hit["_id"]) for hit in await self.matching(terms, _source=False)}
         # Those that name the example go last, so that a retry still finds the others.
-        last = {hit["_id"] for hit in examples}
+        last = {self.plain(hit["_id"]) for hit in examples}
         for some in (*opensearch.chunks([*keys - last], 200), *opensearch.chunks([*last], 200)):
             await self.update(some, change)
 
@@ -76,7 +88,7 @@ def without(decision: Decision, aliases: Mapping[str, str]) -> Decision:
     """The page with these people under their aliases, and nothing that was read from their profiles."""
     page = decision.model_copy(deep=True)
     if aliases.keys() & set(page.query.like or ()):
-        page.wanted, page.query.preferences = "", None
+        _forget_examples(page)
     width = len(page.feature_names) * len(_UNKNOWN)
     features = bytearray(page.features)
     for row, person in enumerate(page.candidates):
@@ -88,6 +100,11 @@ def without(decision: Decision, aliases: Mapping[str, str]) -> Decision:
     for ids in (page.candidates, *_id_lists(page)):
         ids[:] = [aliases.get(person, person) for person in ids]
     return page
+
+
+def _forget_examples(page: Decision) -> None:
+    read_from_them = {"preferences", "requirements"} & Query.model_fields.keys()
+    page.wanted, page.query = "", page.query.model_copy(update=dict.fromkeys(read_from_them))
 
 
 def _id_lists(decision: Decision) -> list[list[str]]:
@@ -105,15 +122,16 @@ def _key(decision: Decision) -> str:
 
 
 def _document(decision: Decision) -> Json:
+    ours, job = partial(qualified, decision.tenant), decision.query.job_id
     return {
         "at": decision.at.isoformat(),
-        "search_id": decision.search_id,
-        "job_id": decision.query.job_id,
-        "people": sorted(people(decision)),
-        "examples": decision.query.like,
+        "search_id": ours(decision.search_id),
+        "job_id": job and ours(job),
+        "people": sorted(map(ours, people(decision))),
+        "examples": [ours(person) for person in decision.query.like or ()],
         "record": decision.model_dump_json(),
     }
 
 
 def _decision(document: Json) -> Decision:
-    return Decision.model_validate_json(document["record"])
+    return read_stored(Decision, document["record"])

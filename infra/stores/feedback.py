@@ -1,71 +1,122 @@
 """Every feedback event, as it was sent. `state.feedback.effective` makes sense of them."""
 
+from collections import defaultdict
 from collections.abc import AsyncIterator, Iterable, Mapping
 from datetime import datetime
 
-from talentloop.infra.opensearch import client as opensearch
-from talentloop.infra.opensearch.client import Json
+from talentloop.infra.opensearch.client import Json, chunks
+from talentloop.infra.stores.decisions import Decisions
+from talentloop.infra.stores.ids import digest, qualified, split
+from talentloop.infra.stores.profiles import Profiles
+from talentloop.infra.stores.searches import Purpose, Searches
 from talentloop.infra.stores.state.departures import Departures
-from talentloop.infra.stores.state.feedback import FeedbackRecord
-from talentloop.infra.stores.store import DATE, KEYWORD, Log, between, digest
+from talentloop.infra.stores.state.feedback import FeedbackRecord, job_meant
+from talentloop.infra.stores.store import DATE, KEYWORD, Log, between
+from talentloop.schemas.decision import Decision
 
 
 class FeedbackLog(Log):
+    """Feedback on someone outside the scope's groups is left out of every read."""
+
     name = "feedback"
     fields = {"at": DATE, "candidate_id": KEYWORD, "search_id": KEYWORD, "job_id": KEYWORD}
 
-    async def add(self, acts: Iterable[FeedbackRecord]) -> list[FeedbackRecord]:
-        """Store each act whose id is new, and return what is stored under all their ids."""
+    async def add(self, records: Iterable[FeedbackRecord]) -> list[FeedbackRecord]:
+        """Store each record whose id is new, and return what is stored under all their ids."""
         keyed: dict[str, FeedbackRecord] = {}
-        for act in acts:
-            keyed.setdefault(digest(act.id), act)
-        known = await self.append((key, act._asdict()) for key, act in keyed.items())
-        first = await opensearch.mget(self.client, self.index, known)
-        return list((keyed | {key: _act(doc) for key, doc in first.items()}).values())
+        for record in records:
+            tenant = split(self.qualified(record.candidate_id))[0]
+            keyed.setdefault(self.plain(qualified(tenant, digest(record.id))), record)
+        known = await self.append((key, self._document(record)) for key, record in keyed.items())
+        first = await self.documents(known)
+        return list((keyed | {key: self._record(hit) for key, hit in first.items()}).values())
 
     async def scan(
         self, since: datetime | None = None, until: datetime | None = None
     ) -> AsyncIterator[FeedbackRecord]:
         """Everything written before the call, in no order."""
         async for page in self.pages(since, until):
-            for act in page:
-                yield act
+            for record in page:
+                yield record
 
     async def pages(
         self, since: datetime | None = None, until: datetime | None = None
     ) -> AsyncIterator[list[FeedbackRecord]]:
         await self.refresh()
-        async for page in opensearch.pages(self.client, self.index, between(since, until), size=5000):
-            yield [_act(hit) for hit in page]
+        async for page in self.hit_pages(between(since, until), size=5000):
+            yield await self._seen(map(self._record, page))
 
     async def find(
         self, *, candidates: Iterable[str] = (), searches: Iterable[str] = (), jobs: Iterable[str] = ()
     ) -> list[FeedbackRecord]:
-        """What names any of these ids, oldest first."""
+        """What names any of these ids, oldest first.
+
+        For `jobs`, also what names only a search that was for one of them, with its `job_id` filled in.
+        """
         await self.refresh()
-        terms = {"candidate_id": candidates, "search_id": searches, "job_id": jobs}
-        hits = await opensearch.find(self.client, self.index, terms)
-        return sorted(map(_act, hits), key=lambda act: (act.at, act.id))
+        wanted = set(jobs)
+        terms = {"candidate_id": candidates, "search_id": searches, "job_id": wanted}
+        found = {hit["_id"]: self._record(hit) for hit in await self.matching(terms)}
+        if wanted and (named := await self._decisions.searches_for(wanted)):
+            hits = [hit for hit in await self.matching({"search_id": named}) if not hit["_source"]["job_id"]]
+            records, _ = await self.with_jobs([self._record(hit) for hit in hits])
+            found |= {hit["_id"]: one for hit, one in zip(hits, records, strict=True) if one.job_id in wanted}
+        return sorted(await self._seen(found.values()), key=lambda record: (record.when, record.id))
+
+    async def with_jobs(self, records: list[FeedbackRecord]) -> tuple[list[FeedbackRecord], dict[str, Purpose]]:
+        """Each record with the job of its search, where it names only that; and those searches, if known."""
+        named = {record.search_id for record in records if record.search_id and not record.job_id}
+        purposes = await Searches(self.client, self.settings, self.scope).get(named)
+        pages: dict[str, list[Decision]] = defaultdict(list)
+        if reused := [key for key, purpose in purposes.items() if purpose.reused]:
+            for page in await self._decisions.find(searches=reused):
+                pages[self.plain(qualified(page.tenant, page.search_id))].append(page)
+
+        def job(record: FeedbackRecord, search: str) -> str | None:
+            if not purposes[search].reused:
+                return purposes[search].job_id
+            tenant, person = split(self.qualified(record.candidate_id))
+            meant = job_meant(person, record.at, pages[search])
+            return meant and self.plain(qualified(tenant, meant))
+
+        return [
+            one._replace(job_id=job(one, one.search_id)) if not one.job_id and one.search_id in purposes else one
+            for one in records
+        ], purposes
 
     async def unlink(self, aliases: Mapping[str, str], departures: Departures) -> None:
-        """Put an alias in place of each of these people, where an erasure covers the act."""
+        """Put an alias in place of each of these people, where an erasure covers the record."""
 
         def change(key: str, old: Json | None) -> Json | None:
-            person = old["candidate_id"] if old else ""
+            person = self.plain(old["candidate_id"]) if old else ""
             if not old or person not in aliases or not departures.erased(person, _at(old)):
                 return None
             # A sender's event id may spell out the person's.
-            return old | {"candidate_id": aliases[person], "reason": None, "id": key}
+            return old | {"candidate_id": self.qualified(aliases[person]), "reason": None, "id": key}
 
         await self.refresh()
-        hits = await opensearch.find(self.client, self.index, {"candidate_id": aliases}, _source=False)
-        for some in opensearch.chunks([hit["_id"] for hit in hits], 1000):
+        hits = await self.matching({"candidate_id": aliases}, _source=False)
+        for some in chunks([self.plain(hit["_id"]) for hit in hits], 1000):
             await self.update(some, change)
+
+    @property
+    def _decisions(self) -> Decisions:
+        return Decisions(self.client, self.settings, self.scope)
+
+    async def _seen(self, records: Iterable[FeedbackRecord]) -> list[FeedbackRecord]:
+        listed = list(records)
+        profiles = Profiles(self.client, self.settings, self.scope)
+        hidden = await profiles.hidden(record.candidate_id for record in listed)
+        return [record for record in listed if record.candidate_id not in hidden] if hidden else listed
+
+    def _document(self, record: FeedbackRecord) -> Json:
+        return record.renamed(self.qualified)._asdict()
+
+    def _record(self, hit: Json) -> FeedbackRecord:
+        held = hit["_source"] | {"at": _at(hit["_source"])}
+        owned = held.pop("tenant", None)
+        return FeedbackRecord(**held).renamed(self.plain) if owned else FeedbackRecord(**held)
 
 
 def _at(document: Json) -> datetime:
     return datetime.fromisoformat(document["at"])
-
-
-def _act(hit: Json) -> FeedbackRecord:
-    return FeedbackRecord(**hit["_source"] | {"at": _at(hit["_source"])})

@@ -5,14 +5,16 @@ from datetime import datetime
 from typing import NamedTuple
 from uuid import uuid4
 
-from talentloop.infra.stores.store import micros
+from talentloop.infra.stores.ids import split
+from talentloop.infra.stores.state.order import micros
 
 UNLINKED = "erased:"
 """Starts the random id that takes an erased person's place in the logs."""
 
 
 def is_unlinked(candidate_id: str) -> bool:
-    return candidate_id.startswith(UNLINKED) and len(candidate_id) == len(UNLINKED) + 32
+    name = split(candidate_id)[1]
+    return name.startswith(UNLINKED) and len(name) == len(UNLINKED) + 32
 
 
 def unlinked_id() -> str:
