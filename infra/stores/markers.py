@@ -50,6 +50,10 @@ class Markers(Store):
         await self.update([key], change)
         return held
 
+    async def lease_ends(self, keys: Iterable[str]) -> dict[str, float]:
+        """In seconds since 1970, for those that were ever taken."""
+        return {key: hit["_source"]["until"] for key, hit in (await self.documents(keys)).items()}
+
     async def outcomes_missed(self) -> None:
         """Say that Redis lacks something that the feedback store has. The agents then rebuild it."""
         await self.set({_MISSED: uuid4().hex})

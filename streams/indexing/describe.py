@@ -15,11 +15,11 @@ from datetime import UTC, datetime
 from opensearchpy import AsyncOpenSearch
 from redis.asyncio import Redis
 
-from talentloop.infra.opensearch import search_index
+from talentloop.infra.opensearch import indexes
 from talentloop.infra.opensearch.client import Json
-from talentloop.infra.opensearch.search_index import SearchIndex
 from talentloop.infra.redis import client as redis_
 from talentloop.infra.settings import Settings
+from talentloop.infra.stores.ids import EVERY_TENANT
 from talentloop.infra.stores.profiles import Profiles, StoredProfile
 from talentloop.schemas.errors import Unavailable
 from talentloop.serving.language.profile import read
@@ -27,7 +27,7 @@ from talentloop.serving.llm.enrichment import UNREAD, Enrichment, undescribed
 from talentloop.serving.llm.names import names_owner
 from talentloop.serving.llm.prompts import TITLE_CHARACTERS, about_title
 from talentloop.serving.llm.titles import edition
-from talentloop.streams.indexing.writer import Indexer
+from talentloop.streams.indexing.writer import Indexer, can_write
 
 log = logging.getLogger(__name__)
 PAGE = 200
@@ -64,7 +64,7 @@ class Enricher:
         self._client = client
         self._settings = settings
         self._claims = Claims(redis, settings)
-        self._profiles = Profiles(client, settings)
+        self._profiles = Profiles(client, settings, EVERY_TENANT)
         self._indexer = Indexer(client, settings)
         self._llm = Enrichment(client, settings).llm
 
@@ -107,11 +107,11 @@ class Enricher:
         return len(profiles) - len(waiting)
 
     async def _matching(self, query: Json) -> AsyncIterator[list[StoredProfile]]:
-        for encoder in await search_index.built(self._client, self._settings):
-            index = SearchIndex(self._client, self._settings, encoder).name
-            body = {"query": query, "size": PAGE, "sort": ["id"], "stored_fields": "_none_"}
-            while hits := (await self._client.search(index=index, body=body))["hits"]["hits"]:
-                yield list((await self._profiles.get(hit["sort"][0] for hit in hits)).values())
+        held = await indexes.every(self._client, self._settings)
+        for index in (one for one in held if one.live and can_write(one)):
+            body = {"query": query, "size": PAGE, "sort": ["ref", "id"], "_source": False}
+            while hits := (await self._client.search(index=index.name, body=body))["hits"]["hits"]:
+                yield list((await self._profiles.get(hit["_id"] for hit in hits)).values())
                 body["search_after"] = hits[-1]["sort"]
 
 

@@ -1,30 +1,43 @@
-"""Keeps every search index in step with the profile store."""
+"""Keeps every search index in step with the profile store. It never creates or drops one."""
 
 import asyncio
 import logging
-from collections import deque
 from collections.abc import Sequence
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from datetime import UTC, datetime
+from typing import NamedTuple
 
 from opensearchpy import AsyncOpenSearch
 
-from talentloop.infra.opensearch import search_index
-from talentloop.infra.opensearch.client import Json
-from talentloop.infra.opensearch.search_index import Built, SearchIndex
+from talentloop.infra.opensearch import indexes
+from talentloop.infra.opensearch.client import IndexMissing, Json
+from talentloop.infra.opensearch.indexes import DUE, Index
+from talentloop.infra.opensearch.mapping import FORMAT
+from talentloop.streams.failures import trace_of
 from talentloop.infra.settings import Settings
-from talentloop.infra.stores.profiles import Profiles, StoredProfile
-from talentloop.serving.language.profile import read
-from talentloop.serving.llm import enrichment
+from talentloop.infra.stores.profiles import StoredProfile
+from talentloop.schemas.errors import Unavailable
+from talentloop.serving.language.profile import ParsedProfile, read
 from talentloop.serving.llm.enrichment import Enrichment
-from talentloop.serving.models.champion import load_version
+from talentloop.serving.profiles import resume
 from talentloop.serving.profiles.index_document import documents
 from talentloop.serving.text.encoder import Encoder
-from talentloop.serving.text.load import load_encoder
+from talentloop.streams.indexing.encoders import Encoders
 
 log = logging.getLogger(__name__)
-BUILD_BATCH = 1000
 LIVE_BATCH = 200
+
+
+class Indexed(NamedTuple):
+    profile: StoredProfile
+    parsed: ParsedProfile
+    document: Json
+
+
+class Written(NamedTuple):
+    indexed: list[Indexed]
+    refused: dict[str, str]
+    """By qualified id, the kind of error that keeps a person out of search until their next update."""
 
 
 class Indexer:
@@ -35,86 +48,87 @@ class Indexer:
     """
 
     def __init__(self, client: AsyncOpenSearch, settings: Settings) -> None:
+        self.encoders = Encoders(settings)
         self._client = client
         self._settings = settings
-        self._profiles = Profiles(client, settings)
         self._enrichment = Enrichment(client, settings)
-        self._encoders: dict[str | None, Encoder] = {}
         self._preparing = asyncio.Lock()
 
     async def ensure(self) -> None:
-        """Build the index of the encoder in the settings, unless it is ready, and drop those it replaces."""
-        encoder = await self.build(None)
-        for other in (await search_index.built(self._client, self._settings)).values():
-            if other.version is None and other.encoder != encoder.id:
-                await SearchIndex(self._client, self._settings, other.encoder).drop()
+        from talentloop.streams.indexing.lifecycle import Lifecycle
 
-    async def build(self, version: str | None) -> Encoder:
-        """Create and fill the index for a model version's encoder. Safe to stop and to call again."""
-        encoder = await self._encoder(version)
-        index = SearchIndex(self._client, self._settings, encoder.id)
-        await self._profiles.ensure()
-        await index.ensure(encoder.dim, version, enrichment.mapping(encoder.dim))
-        if not (await search_index.built(self._client, self._settings))[encoder.id].ready:
-            log.info("Building the index %s", index.name)
-            await self._fill(encoder)
-            await index.mark_ready(version)
-        return encoder
+        await Lifecycle(self._client, self._settings, self).build()
 
-    async def apply(self, profiles: Sequence[StoredProfile]) -> None:
-        """Write people as the store now has them into every index. Safe to call twice."""
-        indexes = await search_index.built(self._client, self._settings)
-        if (await self._encoder(None)).id not in indexes:
-            await self.ensure()
-        encoders = [encoder for index in indexes.values() if (encoder := await self._encoder_of(index))]
-        await self._write(encoders, profiles)
+    async def apply(self, profiles: Sequence[StoredProfile]) -> Written:
+        """Write people as the store now has them into every index. Safe to call twice.
 
-    async def _fill(self, encoder: Encoder) -> None:
-        """Two batches at a time: one is prepared while OpenSearch writes the other."""
-        batch: list[StoredProfile] = []
-        writes: deque[asyncio.Task[None]] = deque()
+        Returns what went into the newest live index.
+        """
+        written = Written([], {})
+        for index in await indexes.every(self._client, self._settings):
+            # An index that has gone meanwhile is built anew, from the store.
+            with suppress(IndexMissing):
+                result = await self._keep_up(index, profiles)
+                written = result if result and index.live else written
+        return written
+
+    async def write(self, index: Index, encoder: Encoder, profiles: Sequence[StoredProfile]) -> Written:
+        """Someone who cannot be indexed is taken out, so that no older profile of theirs is found."""
         try:
-            async for profile in self._profiles.scan():
-                batch.append(profile)
-                if len(batch) == BUILD_BATCH:
-                    writes.append(asyncio.create_task(self._write([encoder], batch)))
-                    batch = []
-                    if len(writes) > 1:
-                        await writes.popleft()
-            await asyncio.gather(*writes, self._write([encoder], batch))
-        finally:
-            for write in writes:
-                write.cancel()
+            return Written(await self._write(index, encoder, profiles), {})
+        except Unavailable:
+            raise
+        except Exception as error:
+            if len(profiles) == 1:
+                (one,) = profiles
+                log.error("A profile cannot be indexed", extra={"candidate": one.key, **trace_of(error)})
+                await indexes.write(self._client, index, [(one.key, one.version, {})])
+                return Written([], {one.key: type(error).__name__})
+        half = len(profiles) // 2
+        first, second = [await self.write(index, encoder, some) for some in (profiles[:half], profiles[half:])]
+        return Written(first.indexed + second.indexed, first.refused | second.refused)
 
-    async def _write(self, encoders: Sequence[Encoder], profiles: Sequence[StoredProfile]) -> None:
+    async def _keep_up(self, index: Index, profiles: Sequence[StoredProfile]) -> Written | None:
+        if index.spec.format < FORMAT:
+            # An older release's workers may still search it, so erasures must reach it.
+            gone = ((one.key, one.version, dict[str, object]()) for one in profiles if not one.candidate)
+            await indexes.write(self._client, index, gone)
+            return None
+        if can_write(index) and index.meta.filled and (encoder := await self.encoders.of(index)):
+            try:
+                return await self.write(index, encoder, profiles)
+            except IndexMissing:
+                raise
+            except Unavailable as error:
+                self.encoders.failed(index, error)
+        # Left to its builder, so that a slow or failing encoder holds up no event.
+        left = ((one.key, one.version, {DUE: True} if one.candidate else {}) for one in profiles)
+        await indexes.write(self._client, index, left)
+        return None
+
+    async def _write(self, index: Index, encoder: Encoder, profiles: Sequence[StoredProfile]) -> list[Indexed]:
         now = datetime.now(UTC)
-        present = [(one.candidate, one.ref) for one in profiles if one.candidate]
+        present = [one for one in profiles if one.candidate]
 
-        def prepare() -> tuple[list[str], list[list[Json]]]:
-            people = [(one, ref, read(one, now.date())) for one, ref in present]
-            made = [documents(encoder, people, now) if people else [] for encoder in encoders]
-            return [reading.title for _, _, reading in people], made
+        def prepare() -> tuple[list[ParsedProfile], list[Json]]:
+            people = [(one.candidate, one.ref, read(one.candidate, now.date())) for one in present if one.candidate]
+            made = documents(encoder, people, now, [one.tenant for one in present]) if people else []
+            return [parsed for _, _, parsed in people], made
 
         # Large batches take turns, so that one is written while the next is prepared. Live updates do not wait.
         async with self._preparing if len(present) > LIVE_BATCH else nullcontext():
-            titles, prepared = await asyncio.to_thread(prepare)
-        for encoder, made in zip(encoders, prepared, strict=True):
-            described = await self._enrichment.fields([one for one, _ in present], titles, encoder)
-            by_id = {document["id"]: document | more for document, more in zip(made, described, strict=True)}
-            await SearchIndex(self._client, self._settings, encoder.id).write(
-                (one.id, one.version, by_id.get(one.id, {})) for one in profiles
-            )
+            parsed, made = await asyncio.to_thread(prepare)
+        described = await self._enrichment.fields(
+            [one.candidate for one in parsed], [one.title for one in parsed], encoder
+        )
+        whole = [document | more for document, more in zip(made, described, strict=True)]
+        indexed = [Indexed(*row) for row in zip(present, parsed, whole, strict=True)]
+        by_key = {one.profile.key: one.document for one in indexed}
+        rows = ((one.key, one.version, by_key.get(one.key, {})) for one in profiles)
+        await indexes.write(self._client, index, rows)
+        return indexed
 
-    async def _encoder_of(self, index: Built) -> Encoder | None:
-        """None for an index whose encoder the settings no longer name."""
-        encoder = await self._encoder(index.version)
-        return encoder if encoder.id == index.encoder else None
 
-    async def _encoder(self, version: str | None) -> Encoder:
-        if version not in self._encoders:
-            self._encoders[version] = await asyncio.to_thread(
-                lambda: (
-                    load_version(self._settings, version).encoder if version else load_encoder(self._settings)
-                )
-            )
-        return self._encoders[version]
+def can_write(index: Index) -> bool:
+    """A newer release's index is left to that release's workers."""
+    return index.spec.format == FORMAT and index.spec.reader <= resume.VERSION

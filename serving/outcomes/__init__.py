@@ -1,0 +1,1 @@
+"""What came of past searches, as a search reads it. `streams.outcomes` writes it."""
