@@ -12,7 +12,7 @@ from talentloop.schemas.base import Id, Lenient, Name, OrDefault, Text
 from talentloop.schemas.candidate import Attributes, Candidate, Location
 from talentloop.schemas.dates import Moment
 from talentloop.schemas.errors import InvalidInput
-from talentloop.schemas.filters import JobFilters
+from talentloop.schemas.filters import Filters
 from talentloop.schemas.requirements import Requirement
 from talentloop.schemas.scope import DEFAULT_TENANT, Tenant
 
@@ -31,7 +31,7 @@ class Job(Lenient):
     id: Id
     title: Name | None = None
     description: Text | None = None
-    filters: JobFilters | None = None
+    filters: Filters | None = None
     location: Location | None = Field(None, description="A preference, which excludes nobody.")
     attributes: Attributes | None = None
     text: Annotated[str, Field(max_length=limits.SEARCH_BOX_CHARACTERS)] | None = Field(

@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import signal
 import sys
 import tempfile
 from collections.abc import Awaitable, Callable, Mapping
@@ -10,29 +9,37 @@ from contextlib import AsyncExitStack, suppress
 from functools import partial
 from pathlib import Path
 
-import uvloop
 from prometheus_client import start_http_server
 
 from talentloop.infra.kafka import admin as kafka
+from talentloop.infra.kafka.consumer import STOP_SECONDS
 from talentloop.infra.kafka.publisher import Publisher
 from talentloop.infra.mlflow.registry import Registry
 from talentloop.infra.opensearch import client as opensearch
+from talentloop.infra.privacy import scrub
 from talentloop.infra.process import interpreter, logs
+from talentloop.infra.process.heartbeats import heartbeat
+from talentloop.infra.process.loops import every, run_until_signalled
 from talentloop.infra.redis import client as redis
 from talentloop.infra.settings import Settings
 from talentloop.infra.stores import Stores
-from talentloop.schemas.errors import Unavailable
+from talentloop.infra.stores.tenants import Tenants
+from talentloop.schemas.events import new_id
+from talentloop.schemas.scope import DEFAULT_TENANT
 from talentloop.streams.agents import Agents
 from talentloop.streams.indexing import describe
-from talentloop.streams.indexing.lifecycle import IndexKeeper
+from talentloop.streams.indexing.lifecycle import Lifecycle
 from talentloop.streams.indexing.writer import Indexer
 from talentloop.streams.outcomes.projector import OutcomeProjector
 from talentloop.streams.runtime.faust_app import App
 from talentloop.streams.runtime.runner import Broken, Runner
+from talentloop.streams.runtime.tenancy import Tenancy
 from talentloop.streams.runtime.watchdog import watch
 
 log = logging.getLogger(__name__)
-STOP_SECONDS = 4
+FIRST_BUILD_SECONDS = 10
+"""Events wait this long for a small index to be whole, so that they are searchable once processed."""
+SCRUB_SECONDS = 10
 EXPIRY_SECONDS = 3600
 
 
@@ -46,46 +53,46 @@ def run(settings: Settings) -> None:
     sys.setswitchinterval(0.001)
     if settings.streams.metrics_port:
         start_http_server(settings.streams.metrics_port, settings.streams.metrics_host)
-    uvloop.run(_until_signalled(settings))
-
-
-async def _until_signalled(settings: Settings) -> None:
-    serving = asyncio.create_task(serve(settings))
-    for number in (signal.SIGTERM, signal.SIGINT):
-        asyncio.get_running_loop().add_signal_handler(number, serving.cancel)
-    with suppress(asyncio.CancelledError):
-        await serving
+    run_until_signalled(serve(settings))
 
 
 async def serve(settings: Settings) -> None:
     """Until cancelled."""
+    settings = settings.for_tenant(DEFAULT_TENANT)
     async with AsyncExitStack() as stack:
+        await stack.enter_async_context(heartbeat(settings, "streams"))
         client = await stack.enter_async_context(opensearch.connect(settings))
         cache = await stack.enter_async_context(redis.connect(settings, timeout=5))
         publisher = await stack.enter_async_context(Publisher(settings))
         stores, indexer = Stores(client, settings), Indexer(client, settings)
+        lifecycle = Lifecycle(client, settings, indexer)
         await asyncio.to_thread(kafka.ensure_topics, settings)
         await stores.ensure()
-        await indexer.ensure()
+        await Tenants(client, settings).ensure()
+        await lifecycle.adopt()
         projector = OutcomeProjector(stores, cache, settings)
-        agents = Agents(stores, indexer, projector, settings)
+        agents, tenancy = Agents(stores, indexer, projector, settings), Tenancy(client, settings)
         runners = {
-            name: Runner(name, handle, publisher, settings) for name, handle in agents.by_topic().items()
+            topic: Runner(topic, handler, publisher, tenancy, settings) for topic, handler in agents.by_topic().items()
         }
-        keepers = []
+        chores = [
+            partial(every, 1, projector.repair),
+            partial(every, EXPIRY_SECONDS, agents.expire),
+            partial(every, EXPIRY_SECONDS, partial(asyncio.to_thread, kafka.enforce_retention, settings)),
+            partial(every, SCRUB_SECONDS, partial(scrub.when_due, client, cache, settings, new_id())),
+        ]
         if settings.mlflow.url:
-            keeper = IndexKeeper(await stack.enter_async_context(Registry(settings)), client, settings)
-            keepers.append(partial(_every, 2 * settings.learning.poll_seconds, keeper.follow))
+            registry = await stack.enter_async_context(Registry(settings))
+            chores.append(partial(every, settings.learning.poll_seconds, partial(lifecycle.follow, registry)))
+        if settings.llm.url:
+            chores.append(partial(describe.run, client, settings))
+        owning = asyncio.create_task(lifecycle.run())
+        stack.push_async_callback(asyncio.wait, [owning])
+        stack.callback(owning.cancel)
+        with suppress(TimeoutError):
+            await asyncio.wait_for(lifecycle.whole.wait(), FIRST_BUILD_SECONDS)
         interpreter.settle()
-        await consume(
-            settings,
-            runners,
-            *keepers,
-            partial(_every, 1, projector.repair),
-            *([partial(describe.run, client, settings)] if settings.llm.url else []),
-            partial(_every, EXPIRY_SECONDS, agents.expire),
-            partial(_every, EXPIRY_SECONDS, partial(asyncio.to_thread, kafka.enforce_retention, settings)),
-        )
+        await consume(settings, runners, *chores)
 
 
 async def consume(
@@ -112,14 +119,3 @@ async def _run_faust(app: App) -> None:
     log.info("Agents started")
     await app.wait_until_stopped()
     raise Broken(f"The Kafka consumer stopped with {type(app.crash_reason).__name__}. A restart resumes it.")
-
-
-async def _every(seconds: float, chore: Callable[[], Awaitable[None]]) -> None:
-    while True:
-        try:
-            await chore()
-        except Unavailable as error:
-            log.warning("Upkeep must wait", extra={"cause": str(error)})
-            await asyncio.sleep(min(3 * seconds, 60))
-        else:
-            await asyncio.sleep(seconds)

@@ -2,10 +2,8 @@
 
 import asyncio
 import math
-import re
 import struct
 import time
-from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
@@ -14,22 +12,19 @@ from pydantic import BaseModel, Field, ValidationError
 from talentloop.infra.kafka import admin as kafka
 from talentloop.infra.kafka.dead_letters import DeadLetters
 from talentloop.infra.kafka.publisher import Publisher
-from talentloop.infra.opensearch import search_index
-from talentloop.infra.opensearch.client import dumps
+from talentloop.infra.opensearch import indexes
 from talentloop.infra.settings import Settings
 from talentloop.infra.stores import Stores
-from talentloop.infra.stores.state.departures import Departures, unlinked_id
 from talentloop.schemas.candidate import Candidate
 from talentloop.schemas.dead_letter import DeadLetter
 from talentloop.schemas.decision import Decision
 from talentloop.schemas.errors import InvalidInput, NotFound, reasons
 from talentloop.schemas.events import CandidateErased, encode, new_id
 from talentloop.schemas.filters import Filters
+from talentloop.schemas.scope import Scope
 
 DELETION_DELAY = timedelta(hours=1)
 """Covers the broker's retention check, which by default runs every five minutes."""
-_ID = re.compile(rb'"(?:id|candidate_id)"\s*:\s*("[^"]*")')
-"""Finds whom a record is about, where its key is missing or wrong and it may not even be JSON."""
 
 
 class Receipt(BaseModel):
@@ -38,8 +33,8 @@ class Receipt(BaseModel):
     at: datetime
     done: bool = Field(description="False if the agents had not finished yet. Kafka has it, and they will.")
     had_profile: bool = Field(description="False for an id that is unknown, mistyped or already erased.")
-    duplicates: list[str] = Field(description="Ids that were merged into this one, and go with it.")
-    kafka_copies_expire_by: datetime | None = Field(description="Null if a topic is set to keep its records.")
+    duplicates: list[str] = Field(description="Ids that merges made the same person, and that go too.")
+    kafka_copies_expire_by: datetime | None = Field(description="Null if a topic keeps its records for ever, or Kafka will not say.")
 
 
 class Appearance(BaseModel):
@@ -66,6 +61,7 @@ class Export(BaseModel):
     erased: bool
     merged_into: str | None
     duplicates: list[str]
+    other_profiles: list[Candidate] = Field(description="Those under the other ids, and one that a merge hides.")
     feedback: list[dict[str, Any]]
     searches: list[Appearance]
     named_in_jobs: list[str]
@@ -74,33 +70,33 @@ class Export(BaseModel):
 
 async def erase(stores: Stores, settings: Settings, candidate_id: str, wait: float = 30) -> Receipt:
     """Send an erasure through Kafka, and wait up to `wait` seconds for the agents to carry it out."""
+    stores = stores.within(Scope(stores.scope.tenant))
     try:
         event = CandidateErased(
-            type="candidate.erased", id=new_id(), at=datetime.now(UTC), candidate_id=candidate_id
+            type="candidate.erased", id=new_id(), at=datetime.now(UTC), tenant=stores.scope.tenant, candidate_id=candidate_id
         )
     except ValidationError as error:
         raise InvalidInput(reasons(error)) from None
     person = event.candidate_id
-    stored = (await stores.profiles.get([person])).get(person)
-    if stored:
-        # A restore from a sender whose clock runs ahead must not outrank it.
-        event.at = max(event.at, stored.updated_at)
-    duplicates = await stores.profiles.with_duplicates([person]) - {person}
+    ids = await stores.profiles.same_person([person])
+    stored = (await stores.profiles.get(ids)).values()
+    # A merge or a restore that was dated by a clock ahead of this one must not outrank it.
+    event.at = max([event.at, *(one.updated_at for one in stored)])
     retention = await asyncio.to_thread(kafka.longest_retention, settings)
     async with Publisher(settings) as publisher:
         await publisher.publish([(settings.topics.candidates, person, encode(event))])
     done = await asyncio.to_thread(_processed, settings, wait)
     # Its offset is committed also if it became a dead letter.
-    done = done and any(now.erased for now in (await stores.profiles.get([person])).values())
+    done = done and [now.erased for now in (await stores.profiles.get([person])).values()] == [True]
     if done:
-        await search_index.refresh(stores.profiles.client, settings)
+        await indexes.refresh(stores.client, settings)
     return Receipt(
         candidate_id=person,
         event_id=event.id,
         at=event.at,
         done=done,
-        had_profile=bool(stored and stored.candidate),
-        duplicates=sorted(duplicates),
+        had_profile=any(one.candidate for one in stored),
+        duplicates=sorted(ids - {person}),
         kafka_copies_expire_by=retention and datetime.now(UTC) + retention + DELETION_DELAY,
     )
 
@@ -117,21 +113,13 @@ def _processed(settings: Settings, wait: float) -> bool:
     return True
 
 
-async def unlink(stores: Stores, ids: Iterable[str], departures: Departures) -> None:
-    """Take these people's ids out of the logs, where an erasure covers them. Nothing records the alias."""
-    by_survivor: dict[str, str] = {}
-    aliases = {person: by_survivor.setdefault(departures.survivor(person), unlinked_id()) for person in ids}
-    if aliases:
-        await stores.decisions.unlink(aliases, departures)
-        await stores.feedback.unlink(aliases, departures)
-
-
 async def export(stores: Stores, settings: Settings, candidate_id: str) -> Export:
-    """Everything held under an id and the ids merged into it, and nothing on anyone else."""
-    ids = await stores.profiles.with_duplicates([candidate_id])
+    """Everything held under an id and the ids merged with it, and nothing on anyone else."""
+    stores = stores.within(Scope(stores.scope.tenant))
+    ids = await stores.profiles.same_person([candidate_id])
     stored = (await stores.profiles.get([candidate_id])).get(candidate_id)
+    as_sent = await stores.profiles.as_sent(ids)
     pages = await stores.decisions.find(candidates=ids)
-    own = {dumps(person) for person in ids}
     found = Export(
         candidate_id=candidate_id,
         exported_at=datetime.now(UTC),
@@ -140,15 +128,11 @@ async def export(stores: Stores, settings: Settings, candidate_id: str) -> Expor
         erased=bool(stored and stored.erased),
         merged_into=stored.merged_into if stored else None,
         duplicates=sorted(ids - {candidate_id}),
-        feedback=[act._asdict() for act in await stores.feedback.find(candidates=ids)],
+        other_profiles=[one for one in as_sent if one.id != candidate_id or not (stored and stored.candidate)],
+        feedback=[record._asdict() for record in await stores.feedback.find(candidates=ids)],
         searches=[appearance for page in pages for appearance in _appearances(page, ids)],
         named_in_jobs=sorted([s.job.id async for s in stores.jobs.scan() if _naming(s.job.filters, ids)]),
-        dead_letters=[
-            letter
-            async for page in DeadLetters(stores, settings).pages()
-            for letter in page
-            if letter.key in ids or not own.isdisjoint(_ID.findall(letter.original))
-        ],
+        dead_letters=await DeadLetters(stores, settings).about(ids),
     )
     if not (
         stored or found.duplicates or found.feedback or pages or found.named_in_jobs or found.dead_letters

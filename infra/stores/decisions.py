@@ -13,7 +13,6 @@ from talentloop.infra.stores.state.departures import Departures
 from talentloop.infra.stores.store import DATE, KEYWORD, Log, between
 from talentloop.schemas.decision import Decision
 from talentloop.schemas.filters import Filters
-from talentloop.schemas.search import Query
 
 _UNKNOWN = struct.pack("<f", float("nan"))
 
@@ -103,8 +102,7 @@ def without(decision: Decision, aliases: Mapping[str, str]) -> Decision:
 
 
 def _forget_examples(page: Decision) -> None:
-    read_from_them = {"preferences", "requirements"} & Query.model_fields.keys()
-    page.wanted, page.query = "", page.query.model_copy(update=dict.fromkeys(read_from_them))
+    page.wanted, page.query = "", page.query.unread()
 
 
 def _id_lists(decision: Decision) -> list[list[str]]:

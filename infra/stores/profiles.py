@@ -5,11 +5,12 @@ from collections.abc import AsyncIterator, Iterable
 from talentloop.infra.opensearch.client import Json, chunks
 from talentloop.infra.stores import profile_writer
 from talentloop.infra.stores.ids import EVERY_TENANT, qualified
-from talentloop.infra.stores.profile_document import StoredProfile, read
+from talentloop.infra.stores.profile_document import StoredProfile, read, state
 from talentloop.infra.stores.profile_writer import Applied
 from talentloop.infra.stores.state.departures import Departure, Departures
 from talentloop.infra.stores.state.person import Place
 from talentloop.infra.stores.store import KEYWORD, Store
+from talentloop.schemas.candidate import Candidate
 from talentloop.schemas.events import CandidateEvent, key_of
 
 __all__ = ["Applied", "Profiles", "StoredProfile"]
@@ -31,6 +32,11 @@ class Profiles(Store):
     async def get(self, ids: Iterable[str]) -> dict[str, StoredProfile]:
         """As of now. An id that no event has named is left out."""
         return {key: read(hit) for key, hit in (await self.documents(ids)).items() if self._sees(hit)}
+
+    async def as_sent(self, ids: Iterable[str]) -> list[Candidate]:
+        """The profiles held under these ids, also those that a merge hides."""
+        people = (state(key, hit["_source"]) for key, hit in (await self.documents(ids)).items() if self._sees(hit))
+        return sorted((one.candidate for one in people if one.candidate), key=lambda one: one.id)
 
     async def visible(self, ids: Iterable[str]) -> set[str]:
         """Those who have a profile that the scope may see."""

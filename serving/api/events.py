@@ -1,28 +1,59 @@
-"""Events over HTTP: all are sent to Kafka, or none."""
+"""Events over HTTP. If one is refused, none is sent."""
 
 import asyncio
+import time
 from collections.abc import Sequence
+from contextlib import suppress
+from datetime import UTC, datetime
 from typing import Annotated
 
+import orjson
 from fastapi import APIRouter, Request
 from pydantic import BaseModel, Field, RootModel, ValidationError
 from pydantic_core import ErrorDetails
 
+from talentloop.infra.clients import Clients
+from talentloop.infra.stores.api_keys import Key
+from talentloop.infra.stores.state.feedback import FeedbackRecord
 from talentloop.schemas import limits
-from talentloop.schemas.errors import InvalidInput
-from talentloop.schemas.events import Event, Feedback, encode, key_of
+from talentloop.schemas.base import Id, OrDefault
+from talentloop.schemas.dates import Moment
+from talentloop.schemas.errors import Forbidden, InvalidInput, Unavailable
+from talentloop.schemas.events import (
+    CandidateEvent,
+    Event,
+    Feedback,
+    JobEvent,
+    check_retained,
+    encode,
+    key_of,
+    new_id,
+)
 from talentloop.schemas.response import Fault
-from talentloop.schemas.topics import Topics
-from talentloop.serving.api.access import Anyone, Forbidden
+from talentloop.serving.api.access import Anyone
 from talentloop.serving.api.bodies import body, takes
-from talentloop.serving.api.context import TheEngine
-from talentloop.serving.search.engine import Engine
+from talentloop.serving.api.context import TheClients, TheStores
 
 router = APIRouter(tags=["events"])
 FAULTS_NAMED = 100
+LIVE_BURST = 2000
+LIVE_PER_SECOND = 200
+"""Past these, a tenant's profiles and applications take the imports topic, where they delay no live update."""
+STORE_SECONDS = 2
+_allowances: dict[str, tuple[float, float]] = {}
 
 
-class Events(RootModel[Annotated[list[Event], Field(max_length=limits.BATCH_EVENTS)]]):
+class PostedFeedback(Feedback):
+    """Without `at` it is dated by the server's clock, and without `id` it gets one."""
+
+    id: Annotated[Id, OrDefault] = Field(default_factory=new_id)
+    at: Moment = Field(default_factory=lambda: datetime.now(UTC))
+
+
+_Posted = Annotated[CandidateEvent | JobEvent | PostedFeedback, Field(discriminator="type")]
+
+
+class Events(RootModel[Annotated[list[_Posted], Field(max_length=limits.BATCH_EVENTS)]]):
     """A batch of events."""
 
 
@@ -30,35 +61,75 @@ class Accepted(BaseModel):
     accepted: int
 
 
+class Dated(BaseModel):
+    id: str
+    at: datetime
+    readable: bool = Field(description="False if only Kafka has it so far. The agents will store it.")
+
+
+class AcceptedEvents(Accepted):
+    dated: list[Dated] = Field([], description="The feedback that the server dated, in order.")
+
+
 class BadEvents(InvalidInput):
     def __init__(self, faults: list[Fault]) -> None:
         first = faults[0]
         place = "The body" if first.index is None else f"The event at index {first.index}"
         field = f", field `{first.field}`" if first.field else ""
-        super().__init__(f"{place}{field}: {first.message}. No event was sent.")
+        super().__init__(f"{place}{field}: {first.message.removesuffix('.')}. No event was sent.")
         self.faults = faults
 
 
-@router.post("/v1/events", status_code=202, openapi_extra=takes("Events"))
-async def send_events(key: Anyone, engine: TheEngine, request: Request) -> Accepted:
-    """Answers 202 once Kafka has every event. A `search` key may send only feedback."""
-    events = await asyncio.to_thread(_read, await body(request, limits.BODY_BYTES))
-    if key.role == "search" and not all(isinstance(event, Feedback) for event in events):
-        raise Forbidden("This key has the role `search`, which may send only feedback; this needs `ingest`.")
-    return await publish(engine, events)
+BODIES = (Events,)
 
 
-async def publish(engine: Engine, events: Sequence[Event]) -> Accepted:
-    await engine.publisher.publish(await asyncio.to_thread(_records, engine.settings.topics, events))
+@router.post("/v1/events", status_code=202, openapi_extra=takes("Events"), response_model_exclude_defaults=True)
+async def send_events(key: Anyone, clients: TheClients, stores: TheStores, request: Request) -> AcceptedEvents:
+    """Answers 202 once Kafka has every event. A `search` key may send only feedback.
+
+    After a 503, some of the events may have arrived. Sending them again under the same ids is safe.
+    """
+    events = await asyncio.to_thread(_read, await body(request, limits.BODY_BYTES), key)
+    undated = [one for one in events if isinstance(one, Feedback) and "at" not in one.model_fields_set]
+    for event in events:
+        event.model_fields_set.update(("id", "at"))
+    await publish(clients, events, key)
+    records, readable = [FeedbackRecord.of(event) for event in undated], False
+    # It is someone's decision of this moment, and their next page should show it.
+    with suppress(Unavailable, TimeoutError):
+        records, readable = await asyncio.wait_for(stores.feedback.add(records), STORE_SECONDS), True
+    dated = [Dated(id=record.id, at=record.at, readable=readable) for record in records]
+    return AcceptedEvents(accepted=len(events), dated=dated)
+
+
+async def publish(clients: Clients, events: Sequence[Event], key: Key | None = None) -> Accepted:
+    """Feedback records the key that sent it."""
+    for event in events:
+        if key and isinstance(event, Feedback):
+            event.key = key.id
+    await clients.publisher.publish(await asyncio.to_thread(_records, clients, events))
     return Accepted(accepted=len(events))
 
 
-def _read(raw: bytes) -> list[Event]:
+def _read(raw: bytes, key: Key) -> Sequence[Event]:
     try:
-        return Events.model_validate_json(raw).root
+        events = Events.model_validate_json(raw).root
     except ValidationError as error:
         problems = error.errors(include_input=False, include_url=False)[:FAULTS_NAMED]
         raise BadEvents([_fault(problem) for problem in problems]) from None
+    if key.role == "search" and not all(isinstance(event, Feedback) for event in events):
+        raise Forbidden("This key has the role `search`, which may send only feedback; this needs `ingest`.")
+    if others := [n for n, e in enumerate(events) if e.tenant != key.tenant and "tenant" in e.model_fields_set]:
+        sent = orjson.loads(raw)  # A null reads as `default`, and names no tenant.
+        if named := [index for index in others if sent[index]["tenant"]]:
+            raise Forbidden(
+                f"The event at index {named[0]} names another tenant than this key's. "
+                "Leave `tenant` out: the key decides. No event was sent."
+            )
+    for event in events:
+        if event.tenant != key.tenant:
+            event.tenant = key.tenant
+    return events
 
 
 def _fault(problem: ErrorDetails) -> Fault:
@@ -69,10 +140,31 @@ def _fault(problem: ErrorDetails) -> Fault:
     return Fault(index=int(place[0]) if place else None, field=field or None, message=message)
 
 
-def _records(topics: Topics, events: Sequence[Event]) -> list[tuple[str, str, bytes]]:
-    records = [(topics.for_event(event), key_of(event), encode(event)) for event in events]
-    for index, (_, _, value) in enumerate(records):
-        if len(value) > limits.EVENT_BYTES:
+def _records(clients: Clients, events: Sequence[Event]) -> list[tuple[str, str, bytes]]:
+    settings, now = clients.settings, datetime.now(UTC)
+    topics, records = settings.topics, []
+    for index, event in enumerate(events):
+        try:
+            check_retained(event, settings.retention.decisions_days, now)
+        except InvalidInput as error:
+            raise BadEvents([Fault(index=index, field="at", message=str(error))]) from None
+        if len(value := encode(event)) > limits.EVENT_BYTES:
             message = f"It has {len(value):,} bytes, and the limit is {limits.EVENT_BYTES:,}"
             raise BadEvents([Fault(index=index, field=None, message=message)])
+        records.append((topics.for_event(event, _may_wait(event) and not _spend(event.tenant)), key_of(event), value))
     return records
+
+
+def _may_wait(event: Event) -> bool:
+    """An erasure, a merge or a recruiter's decision of today never does."""
+    if isinstance(event, Feedback):
+        return event.action == "apply" or (datetime.now(UTC) - event.at).days > 0
+    return event.type in ("candidate.upserted", "candidate.patched", "job.upserted")
+
+
+def _spend(tenant: str) -> bool:
+    now = time.monotonic()
+    left, then = _allowances.get(tenant, (LIVE_BURST, now))
+    left = min(LIVE_BURST, left + (now - then) * LIVE_PER_SECOND)
+    _allowances[tenant] = (left - 1 if left >= 1 else left, now)
+    return left >= 1

@@ -13,12 +13,12 @@ from aiokafka.coordinator.assignors.roundrobin import RoundRobinPartitionAssigno
 from faust.transport.drivers import aiokafka as driver
 from faust.types import TP
 
-from talentloop.infra.kafka.admin import connection, group
+from talentloop.infra.kafka.admin import group
+from talentloop.infra.kafka.connection import connection
+from talentloop.infra.kafka.consumer import SESSION_SECONDS, Chunk, member
 from talentloop.infra.settings import Settings
-from talentloop.streams.runtime.runner import Chunk, Runner
+from talentloop.streams.runtime.runner import Runner
 
-SESSION_SECONDS = 8
-"""How long a killed worker's partitions wait for another."""
 GATHER_SECONDS = 0.08
 """Lets a trickle gather, since writing one event costs nearly as much as writing twenty."""
 
@@ -28,19 +28,12 @@ class _Thread(driver.AIOKafkaConsumerThread):  # type: ignore[misc]
         """Faust's own reads aborted transactions, and lets a quiet topic hold up a busy one for 1.5 s."""
         settings = self.app.settings
         self._assignor = RoundRobinPartitionAssignor
-        return AIOKafkaConsumer(
-            **connection(settings),
-            group_id=group(settings),
+        return member(
+            settings,
+            group(settings),
             partition_assignment_strategy=[self._assignor],
-            enable_auto_commit=False,
-            auto_offset_reset="earliest",
-            isolation_level="read_committed",
             fetch_max_wait_ms=200,
             max_poll_records=settings.streams.batch,
-            session_timeout_ms=SESSION_SECONDS * 1000,
-            heartbeat_interval_ms=1000,
-            rebalance_timeout_ms=15_000,
-            request_timeout_ms=20_000,
         )
 
 
@@ -146,6 +139,8 @@ def _credentials(config: Mapping[str, Any]) -> Any:
     context = config.get("ssl_context")
     if "sasl_mechanism" not in config:
         return context and faust.SSLCredentials(context)
+    if provider := config.get("sasl_oauth_token_provider"):
+        return faust.auth.OAuthCredentials(oauth_cb=provider, ssl_context=context)
     return faust.SASLCredentials(
         username=config["sasl_plain_username"],
         password=config["sasl_plain_password"],

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
-from talentloop.cli.common import Json, print_json, print_table, say, settings_of
+from talentloop.cli.common import Json, print_json, print_table, say, settings_of, with_opensearch
 
 if TYPE_CHECKING:
     from talentloop.infra.settings import Settings
@@ -50,7 +50,7 @@ def list_letters(
     limit: Annotated[int, typer.Option(min=1, help="Show the newest this many.")] = 1000,
     json: Json = False,
 ) -> None:
-    """Show the dead letters that have not been replayed, with their reasons."""
+    """Show the dead letters that were neither replayed nor dismissed, with their reasons."""
     from talentloop.infra.kafka.dead_letters import DeadLetters
 
     async def newest(stores: "Stores", settings: "Settings") -> tuple[list["DeadLetter"], int]:
@@ -84,6 +84,29 @@ def replay(
         print(f"Sent {len(result.sent):,} again; {len(result.left):,} stay.")
         if result.left:
             print_table(["id", "reason"], result.left.items())
+
+
+@dead_letters.command()
+def dismiss(
+    context: typer.Context, ids: Annotated[list[str], typer.Argument(help="Ids from the list.")], json: Json = False
+) -> None:
+    """Take dead letters off the list. They are never replayed."""
+    from talentloop.infra.kafka.dead_letters import DeadLetters
+
+    dismissed = with_stores(context, lambda stores, settings: DeadLetters(stores, settings).dismiss(ids))
+    if json:
+        print_json({"dismissed": dismissed})
+    else:
+        print(f"Dismissed {len(dismissed):,}.")
+
+
+@app.command()
+def recreate_stores(context: typer.Context) -> None:
+    """Start a deleted store again, empty. Prefer a backup: this forgets what it held, erasures too."""
+    from talentloop.infra.stores import Stores
+
+    with_opensearch(context, lambda client, settings: Stores(client, settings).ensure(anew=True))
+    say("Every store has an index.")
 
 
 def with_stores(context: typer.Context, work: Callable[["Stores", "Settings"], Awaitable[T]]) -> T:
