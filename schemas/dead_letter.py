@@ -31,7 +31,14 @@ class DeadLetter(BaseModel):
     hidden: bool = Field(False, description="`value` is withheld, as it is for someone who was erased.")
 
     @classmethod
-    def of(cls, place: tuple[str, int, int], key: bytes | None, value: bytes, reason: str, at: datetime | None = None) -> "DeadLetter":
+    def of(
+        cls,
+        place: tuple[str, int, int],
+        key: bytes | None,
+        value: bytes,
+        reason: str,
+        at: datetime | None = None,
+    ) -> "DeadLetter":
         letter = cls(
             id=":".join(map(str, place)),
             topic=place[0],

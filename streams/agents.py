@@ -81,7 +81,9 @@ class Agents:
             await asyncio.to_thread(erasures.record_spread, self._settings, applied.joined.values())
         written = await self._indexer.apply(applied.profiles)
         if named := {*map(_key, departures), *applied.joined}:
-            await self._unlink((person, None) for person in await self._stores.profiles.with_duplicates(named))
+            await self._unlink(
+                (person, None) for person in await self._stores.profiles.with_duplicates(named)
+            )
             await self._projector.now_or_later(partial(self._projector.recount, named))
         if applied.missing and (again := await self._read_again(applied.missing)):
             await self._indexer.apply((await self._stores.profiles.apply(again)).profiles)
@@ -108,7 +110,9 @@ class Agents:
         reused, _ = await asyncio.gather(self._stores.searches.add(pages), self._stores.decisions.add(pages))
         searches = {qualified(page.tenant, page.search_id) for page in pages}
         await self._projector.now_or_later(partial(self._projector.searched, searches, reused))
-        await self._unlink((qualified(page.tenant, person), page.at) for page in pages for person in people(page))
+        await self._unlink(
+            (qualified(page.tenant, person), page.at) for page in pages for person in people(page)
+        )
 
     async def expire(self) -> None:
         """Delete the searches and the feedback that are past their retention."""

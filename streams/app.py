@@ -73,7 +73,8 @@ async def serve(settings: Settings) -> None:
         projector = OutcomeProjector(stores, cache, settings)
         agents, tenancy = Agents(stores, indexer, projector, settings), Tenancy(client, settings)
         runners = {
-            topic: Runner(topic, handler, publisher, tenancy, settings) for topic, handler in agents.by_topic().items()
+            topic: Runner(topic, handler, publisher, tenancy, settings)
+            for topic, handler in agents.by_topic().items()
         }
         chores = [
             partial(every, 1, projector.repair),

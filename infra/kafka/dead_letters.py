@@ -25,7 +25,15 @@ from talentloop.infra.stores.tenants import Tenants, unknown
 from talentloop.schemas.dead_letter import DeadLetter
 from talentloop.schemas.decision import Decision
 from talentloop.schemas.errors import InvalidInput, NotFound
-from talentloop.schemas.events import CandidatePatched, CandidateUpserted, Event, Feedback, check_retained, encode, key_of
+from talentloop.schemas.events import (
+    CandidatePatched,
+    CandidateUpserted,
+    Event,
+    Feedback,
+    check_retained,
+    encode,
+    key_of,
+)
 from talentloop.schemas.scope import DEFAULT_TENANT
 from talentloop.schemas.topics import Topics
 
@@ -94,7 +102,8 @@ class DeadLetters:
         ]
         erased = await self._erased(found)
         return [
-            one.without_value() if one.id in erased or subjects(one) - {one.key, *ids} else one for one in found
+            one.without_value() if one.id in erased or subjects(one) - {one.key, *ids} else one
+            for one in found
         ]
 
     async def showable(self) -> set[str]:
@@ -128,19 +137,25 @@ class DeadLetters:
         async with Publisher(self._settings) as publisher:
             async for page in self.pages():
                 records = {}
-                for letter in await self._open(page) if ids is None else (one for one in page if one.id in ids):
+                for letter in (
+                    await self._open(page) if ids is None else (one for one in page if one.id in ids)
+                ):
                     try:
                         records[letter.id] = await self._record(letter)
                     except InvalidInput as error:
                         result.left[letter.id] = str(error)
-                claimed = [key.removeprefix(_CLOSED) for key in await markers.claim(_CLOSED + k for k in records)]
+                claimed = [
+                    key.removeprefix(_CLOSED) for key in await markers.claim(_CLOSED + k for k in records)
+                ]
                 try:
                     await publisher.publish(records[key] for key in claimed)
                 except BaseException:
                     await markers.delete(_CLOSED + key for key in claimed)
                     raise
                 result.sent.extend(claimed)
-                result.left.update(dict.fromkeys(records.keys() - claimed, "It was already replayed or dismissed."))
+                result.left.update(
+                    dict.fromkeys(records.keys() - claimed, "It was already replayed or dismissed.")
+                )
         _check_known(ids or (), {*result.sent, *result.left})
         return result
 

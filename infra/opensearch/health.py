@@ -38,7 +38,9 @@ async def index_status(client: AsyncOpenSearch, settings: Settings) -> IndexStat
         )
     elif not any(index.live for index in current):
         progress = f"has {building[0]:,} of {building[1]:,} profiles" if building else "is not built yet"
-        problem = f"The search index {progress}. The `streams` role builds it, and searches wait until it is whole."
+        problem = (
+            f"The search index {progress}. The `streams` role builds it, and searches wait until it is whole."
+        )
     notices = []
     if other := [store.index for store in each if shards.get(store.index, store.shards) != store.shards]:
         notices.append(

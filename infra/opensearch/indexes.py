@@ -108,7 +108,11 @@ async def create(client: AsyncOpenSearch, settings: Settings, spec: Spec, fields
         "_source": {"enabled": False},
         "properties": fields | {DUE: {"type": "boolean", "doc_values": False}},
     }
-    body = {"settings": {"index": options, "analysis": ANALYSIS}, "mappings": mappings, "aliases": {alias: {}}}
+    body = {
+        "settings": {"index": options, "analysis": ANALYSIS},
+        "mappings": mappings,
+        "aliases": {alias: {}},
+    }
     await opensearch.ensure_index(client, name(settings, spec), body)
 
 
@@ -126,8 +130,12 @@ async def go_live(client: AsyncOpenSearch, settings: Settings, index: Index) -> 
     await opensearch.refresh(client, index.meta.write_alias)
     alias = live(settings, index.spec.encoder)
     others = [one for one in await every(client, settings) if one.live and one.name.startswith(f"{alias}-")]
-    actions = [{"remove": {"index": other.name, "alias": alias}} for other in others if other.name != index.name]
-    await client.indices.update_aliases(body={"actions": [*actions, {"add": {"index": index.name, "alias": alias}}]})
+    actions = [
+        {"remove": {"index": other.name, "alias": alias}} for other in others if other.name != index.name
+    ]
+    await client.indices.update_aliases(
+        body={"actions": [*actions, {"add": {"index": index.name, "alias": alias}}]}
+    )
 
 
 async def write(client: AsyncOpenSearch, index: Index, documents: Iterable[tuple[str, int, Json]]) -> None:
@@ -140,10 +148,14 @@ async def write(client: AsyncOpenSearch, index: Index, documents: Iterable[tuple
         tenant = split(key)[0]
         # A placeholder never replaces the document that it stands for.
         order = {"version": version, "version_type": "external" if DUE in document else "external_gte"}
-        owned = document if "tenant" in document or tenant == DEFAULT_TENANT else document | {"tenant": tenant}
+        owned = (
+            document if "tenant" in document or tenant == DEFAULT_TENANT else document | {"tenant": tenant}
+        )
         return {"index": _place(key) | order}, owned
 
-    actions = (action(*row) for row in documents if index.spec.format > 1 or split(row[0])[0] == DEFAULT_TENANT)
+    actions = (
+        action(*row) for row in documents if index.spec.format > 1 or split(row[0])[0] == DEFAULT_TENANT
+    )
     await opensearch.bulk(client, index.meta.write_alias, actions, require_alias=True)
 
 

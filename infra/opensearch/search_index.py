@@ -10,6 +10,7 @@ from opensearchpy import AsyncOpenSearch
 from opensearchpy.exceptions import NotFoundError
 
 from talentloop.infra.opensearch import client as opensearch
+from talentloop.infra.opensearch import indexes
 from talentloop.infra.opensearch.client import Json
 from talentloop.infra.opensearch.mapping import ANALYSIS, FORMAT, findable, routing, visible
 from talentloop.infra.opensearch.vectors import in_bytes
@@ -200,10 +201,8 @@ class Built(NamedTuple):
 
 async def built(client: AsyncOpenSearch, settings: Settings) -> dict[str, Built]:
     """Every search index of this format, by its encoder's id."""
-    prefix = _prefix(settings)
-    found = await client.indices.get_mapping(index=f"{prefix}*", filter_path="*.mappings._meta")
-    metas = {name.removeprefix(prefix): index["mappings"]["_meta"] for name, index in found.items()}
-    return {encoder: Built(encoder, meta.get("version"), meta["ready"]) for encoder, meta in metas.items()}
+    held = (one for one in await indexes.every(client, settings) if one.live and one.spec.format == FORMAT)
+    return {one.spec.encoder: Built(one.spec.encoder, one.meta.version, True) for one in held}
 
 
 async def refresh(client: AsyncOpenSearch, settings: Settings) -> None:

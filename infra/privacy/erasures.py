@@ -1,4 +1,4 @@
-"""A local deployment's erasures, deleted tenants and revoked keys, kept apart from its services to outlast a restore."""
+"""A local deployment's erasures, deleted tenants and revoked keys, in files that outlast a restore."""
 
 import os
 from collections.abc import Iterable

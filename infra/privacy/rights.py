@@ -34,7 +34,9 @@ class Receipt(BaseModel):
     done: bool = Field(description="False if the agents had not finished yet. Kafka has it, and they will.")
     had_profile: bool = Field(description="False for an id that is unknown, mistyped or already erased.")
     duplicates: list[str] = Field(description="Ids that merges made the same person, and that go too.")
-    kafka_copies_expire_by: datetime | None = Field(description="Null if a topic keeps its records for ever, or Kafka will not say.")
+    kafka_copies_expire_by: datetime | None = Field(
+        description="Null if a topic keeps its records for ever, or Kafka will not say."
+    )
 
 
 class Appearance(BaseModel):
@@ -61,7 +63,9 @@ class Export(BaseModel):
     erased: bool
     merged_into: str | None
     duplicates: list[str]
-    other_profiles: list[Candidate] = Field(description="Those under the other ids, and one that a merge hides.")
+    other_profiles: list[Candidate] = Field(
+        description="Those under the other ids, and one that a merge hides."
+    )
     feedback: list[dict[str, Any]]
     searches: list[Appearance]
     named_in_jobs: list[str]
@@ -73,7 +77,11 @@ async def erase(stores: Stores, settings: Settings, candidate_id: str, wait: flo
     stores = stores.within(Scope(stores.scope.tenant))
     try:
         event = CandidateErased(
-            type="candidate.erased", id=new_id(), at=datetime.now(UTC), tenant=stores.scope.tenant, candidate_id=candidate_id
+            type="candidate.erased",
+            id=new_id(),
+            at=datetime.now(UTC),
+            tenant=stores.scope.tenant,
+            candidate_id=candidate_id,
         )
     except ValidationError as error:
         raise InvalidInput(reasons(error)) from None
@@ -128,7 +136,9 @@ async def export(stores: Stores, settings: Settings, candidate_id: str) -> Expor
         erased=bool(stored and stored.erased),
         merged_into=stored.merged_into if stored else None,
         duplicates=sorted(ids - {candidate_id}),
-        other_profiles=[one for one in as_sent if one.id != candidate_id or not (stored and stored.candidate)],
+        other_profiles=[
+            one for one in as_sent if one.id != candidate_id or not (stored and stored.candidate)
+        ],
         feedback=[record._asdict() for record in await stores.feedback.find(candidates=ids)],
         searches=[appearance for page in pages for appearance in _appearances(page, ids)],
         named_in_jobs=sorted([s.job.id async for s in stores.jobs.scan() if _naming(s.job.filters, ids)]),

@@ -61,7 +61,9 @@ async def expunge(client: AsyncOpenSearch, settings: Settings) -> None:
     await client.indices.put_settings(index=everything, body={"merge.policy.expunge_deletes_allowed": 0})
     await client.indices.flush(index=everything, force=True)
     await opensearch.refresh(client, everything)
-    await client.indices.forcemerge(index=everything, only_expunge_deletes=True, request_timeout=MERGE_SECONDS)
+    await client.indices.forcemerge(
+        index=everything, only_expunge_deletes=True, request_timeout=MERGE_SECONDS
+    )
     await client.indices.flush(index=everything, force=True)
     await opensearch.refresh(client, everything)
 

@@ -10,7 +10,8 @@ from talentloop.schemas.dead_letter import DeadLetter
 
 _VALUE = rb'(?:"(?:[^"\\]|\\.){0,1000}+"|-?[0-9]{1,128})'
 _NAMED = re.compile(
-    rb'"(?:candidate_?id|into|like|candidates|(?:candidate|exclude)_ids)"\s*:\s*(%b|\[[^\]\[{]*+)' % _VALUE, re.I
+    rb'"(?:candidate_?id|into|like|candidates|(?:candidate|exclude)_ids)"\s*:\s*(%b|\[[^\]\[{]*+)' % _VALUE,
+    re.I,
 )
 _ID = re.compile(rb'"id"\s*:\s*(%b)' % _VALUE)
 _WORD = re.compile(r"""[^\s\x00-\x1f"',;=|(){}\[\]<>\\]+""")

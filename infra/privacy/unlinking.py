@@ -18,6 +18,8 @@ async def unlink(stores: Stores, keys: Iterable[str]) -> None:
         theirs = stores.within(Scope(tenant))
         departures = await theirs.profiles.departures(ids)
         by_survivor: dict[str, str] = {}
-        aliases = {person: by_survivor.setdefault(departures.survivor(person), unlinked_id()) for person in ids}
+        aliases = {
+            person: by_survivor.setdefault(departures.survivor(person), unlinked_id()) for person in ids
+        }
         await theirs.decisions.unlink(aliases, departures)
         await theirs.feedback.unlink(aliases, departures)

@@ -45,7 +45,9 @@ class Stores:
 
     async def applicants(self, job_id: str) -> list[str]:
         """In the order in which they applied."""
-        return list(dict.fromkeys(one.candidate_id for one in await self.on_job(job_id) if one.action == "apply"))
+        return list(
+            dict.fromkeys(one.candidate_id for one in await self.on_job(job_id) if one.action == "apply")
+        )
 
     async def check(self) -> None:
         """For a caller that must create nothing: refuses a namespace in which the agents never ran."""

@@ -32,7 +32,9 @@ async def since(
         window = size
         while (start := checkpoint[shard]) < end:
             query = {"range": {"_seq_no": {"gte": start, "lt": start + window}}}
-            hits = await _hits(profiles, shard, size=size, query=query, sort=["_seq_no", "_doc"], version=True)
+            hits = await _hits(
+                profiles, shard, size=size, query=query, sort=["_seq_no", "_doc"], version=True
+            )
             full = len(hits) == size
             checkpoint[shard] = hits[-1]["sort"][0] + 1 if full else start + window
             # An update leaves a gap. The window widens over gaps, and narrows so that little is sorted.

@@ -63,7 +63,9 @@ class FeedbackLog(Log):
             found |= {hit["_id"]: one for hit, one in zip(hits, records, strict=True) if one.job_id in wanted}
         return sorted(await self._seen(found.values()), key=lambda record: (record.when, record.id))
 
-    async def with_jobs(self, records: list[FeedbackRecord]) -> tuple[list[FeedbackRecord], dict[str, Purpose]]:
+    async def with_jobs(
+        self, records: list[FeedbackRecord]
+    ) -> tuple[list[FeedbackRecord], dict[str, Purpose]]:
         """Each record with the job of its search, where it names only that; and those searches, if known."""
         named = {record.search_id for record in records if record.search_id and not record.job_id}
         purposes = await Searches(self.client, self.settings, self.scope).get(named)
@@ -80,7 +82,9 @@ class FeedbackLog(Log):
             return meant and self.plain(qualified(tenant, meant))
 
         return [
-            one._replace(job_id=job(one, one.search_id)) if not one.job_id and one.search_id in purposes else one
+            one._replace(job_id=job(one, one.search_id))
+            if not one.job_id and one.search_id in purposes
+            else one
             for one in records
         ], purposes
 

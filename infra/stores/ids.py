@@ -1,6 +1,7 @@
 """Each tenant's ids are its own. In what tenants share, an id is *qualified*: it names its tenant too.
 
-An event's id never begins with a space, so ` acme/c1` cannot be an id of the tenant `default`, whose ids stand as they are.
+An event's id never begins with a space, so ` acme/c1` cannot be one of the tenant `default`, whose ids are
+qualified as they stand.
 """
 
 from hashlib import blake2b

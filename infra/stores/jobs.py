@@ -51,7 +51,12 @@ class Jobs(Store):
         clauses: list[Json] = [self.own, {"term": {"open": not closed}}, {"exists": {"field": "at"}}]
         if text.strip():
             clauses.append({"match_bool_prefix": {"words": {"query": text[:200], "operator": "and"}}})
-        body = {"query": {"bool": {"filter": clauses}}, "sort": [{"at": "desc"}], "size": limit, "from": offset}
+        body = {
+            "query": {"bool": {"filter": clauses}},
+            "sort": [{"at": "desc"}],
+            "size": limit,
+            "from": offset,
+        }
         answer = opensearch.whole(await self.client.search(index=self.index, body=body))
         return [_stored(hit["_source"]) for hit in answer["hits"]["hits"]]
 

@@ -34,7 +34,9 @@ class Keys(NamedTuple):
     @classmethod
     def of(cls, settings: Settings) -> "Keys":
         # One hash tag, so that a script may touch them all in a cluster too.
-        return cls(*(f"{settings.namespace}:outcomes:2:{{{settings.namespace}}}:{name}:" for name in cls._fields))
+        return cls(
+            *(f"{settings.namespace}:outcomes:2:{{{settings.namespace}}}:{name}:" for name in cls._fields)
+        )
 
 
 def context(job: str | None, search: str | None = None) -> str:

@@ -73,7 +73,10 @@ def state(key: str, held: Json) -> PersonState:
     return PersonState(
         key,
         _candidate(held),
-        {n: Source(stored_stamp(at), place and tuple(place), kept) for n, at, place, kept in history["sources"]},
+        {
+            n: Source(stored_stamp(at), place and tuple(place), kept)
+            for n, at, place, kept in history["sources"]
+        },
         tuple(history.get("erased", NEVER)),
         (tuple(merged_at), target),
         [tuple(at) for at in history.get("restores", ())],

@@ -35,7 +35,9 @@ class Profiles(Store):
 
     async def as_sent(self, ids: Iterable[str]) -> list[Candidate]:
         """The profiles held under these ids, also those that a merge hides."""
-        people = (state(key, hit["_source"]) for key, hit in (await self.documents(ids)).items() if self._sees(hit))
+        people = (
+            state(key, hit["_source"]) for key, hit in (await self.documents(ids)).items() if self._sees(hit)
+        )
         return sorted((one.candidate for one in people if one.candidate), key=lambda one: one.id)
 
     async def visible(self, ids: Iterable[str]) -> set[str]:

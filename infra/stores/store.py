@@ -137,7 +137,9 @@ class Store:
         pending = list(ids)
         while pending:
             found = await self.documents(pending)
-            changes = {name: change(name, found[name]["_source"] if name in found else None) for name in pending}
+            changes = {
+                name: change(name, found[name]["_source"] if name in found else None) for name in pending
+            }
             written, pending = await self.swap(found, changes)
             versions |= {name: hit["_version"] for name, hit in found.items()} | written
         return versions

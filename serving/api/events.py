@@ -83,8 +83,12 @@ class BadEvents(InvalidInput):
 BODIES = (Events,)
 
 
-@router.post("/v1/events", status_code=202, openapi_extra=takes("Events"), response_model_exclude_defaults=True)
-async def send_events(key: Anyone, clients: TheClients, stores: TheStores, request: Request) -> AcceptedEvents:
+@router.post(
+    "/v1/events", status_code=202, openapi_extra=takes("Events"), response_model_exclude_defaults=True
+)
+async def send_events(
+    key: Anyone, clients: TheClients, stores: TheStores, request: Request
+) -> AcceptedEvents:
     """Answers 202 once Kafka has every event. A `search` key may send only feedback.
 
     After a 503, some of the events may have arrived. Sending them again under the same ids is safe.
@@ -119,7 +123,9 @@ def _read(raw: bytes, key: Key) -> Sequence[Event]:
         raise BadEvents([_fault(problem) for problem in problems]) from None
     if key.role == "search" and not all(isinstance(event, Feedback) for event in events):
         raise Forbidden("This key has the role `search`, which may send only feedback; this needs `ingest`.")
-    if others := [n for n, e in enumerate(events) if e.tenant != key.tenant and "tenant" in e.model_fields_set]:
+    if others := [
+        n for n, e in enumerate(events) if e.tenant != key.tenant and "tenant" in e.model_fields_set
+    ]:
         sent = orjson.loads(raw)  # A null reads as `default`, and names no tenant.
         if named := [index for index in others if sent[index]["tenant"]]:
             raise Forbidden(
@@ -151,7 +157,9 @@ def _records(clients: Clients, events: Sequence[Event]) -> list[tuple[str, str, 
         if len(value := encode(event)) > limits.EVENT_BYTES:
             message = f"It has {len(value):,} bytes, and the limit is {limits.EVENT_BYTES:,}"
             raise BadEvents([Fault(index=index, field=None, message=message)])
-        records.append((topics.for_event(event, _may_wait(event) and not _spend(event.tenant)), key_of(event), value))
+        records.append(
+            (topics.for_event(event, _may_wait(event) and not _spend(event.tenant)), key_of(event), value)
+        )
     return records
 
 

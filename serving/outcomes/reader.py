@@ -82,7 +82,9 @@ class Outcomes:
             versions, (owners, entries) = read
             hires = await self._listed("hires", tenant, versions)
             contexts = np.concatenate([entries["context"], hires.entries["context"]])
-            weights, hire_weights = np.split(await self._titles.weights(tenant, contexts, title), [len(entries)])
+            weights, hire_weights = np.split(
+                await self._titles.weights(tenant, contexts, title), [len(entries)]
+            )
         contacts, replies = (
             np.bincount(owners, weights * (entries["flags"] & flag > 0), len(ids)).astype(np.float32)
             for flag in (CONTACTED, REPLIED)
@@ -124,11 +126,15 @@ class Outcomes:
         """The versions of the tenant's lists, and these people's entries."""
         keys, known = self._keys, tenant in self._with_feedback
         reads = self._redis.pipeline(transaction=False).get(keys.built)
-        reads.hmget(keys.versions, ["titles", *(f"{name}:{tenant}" for name in ("people", "hires", "finalists"))])
+        reads.hmget(
+            keys.versions, ["titles", *(f"{name}:{tenant}" for name in ("people", "hires", "finalists"))]
+        )
         reads.hmget(keys.entries, [qualified(tenant, one) for one in ids] if known and ids else [""])
         built, (titles, people, hires, finalists), held = await reads.execute()
         if built is None:
-            raise Unavailable("Redis holds no outcomes yet. The `streams` role builds them: check that it runs.")
+            raise Unavailable(
+                "Redis holds no outcomes yet. The `streams` role builds them: check that it runs."
+            )
         if not people:
             return None
         if not known:
@@ -143,12 +149,15 @@ class Outcomes:
         listed = self._lists.get(key)
         # A long list may lag a second for each 10,000 people, so that reading it never dominates.
         if not listed or (
-            listed.version != versions[name] and time.monotonic() > listed.read_at + len(listed.people) // 10_000
+            listed.version != versions[name]
+            and time.monotonic() > listed.read_at + len(listed.people) // 10_000
         ):
             found = await self._redis.hgetall(key)
             people = sorted(found)
             plain = [split(person.decode())[1] for person in people]
-            listed = _Listed(versions[name], time.monotonic(), plain, *_unpack([found[one] for one in people]))
+            listed = _Listed(
+                versions[name], time.monotonic(), plain, *_unpack([found[one] for one in people])
+            )
             self._lists[key] = listed
         return listed
 

@@ -31,7 +31,9 @@ class Titles:
     def full(self) -> bool:
         return len(self._rows) > CACHED_TITLES or len(self._contexts) > CACHED_CONTEXTS
 
-    async def weights(self, tenant: str, contexts: NDArray[np.uint64], wanted: Vectors) -> NDArray[np.float32]:
+    async def weights(
+        self, tenant: str, contexts: NDArray[np.uint64], wanted: Vectors
+    ) -> NDArray[np.float32]:
         distinct, back = np.unique(contexts, return_inverse=True)
         keys = distinct.tolist()
         if unknown := [key for key in keys if key not in self._contexts]:

@@ -48,7 +48,9 @@ class Builder:
 
         try:
             await indexes.save(self._client, meta)
-            async for profiles, checkpoint in changes.since(self._stores.profiles, meta.checkpoint, self._batch):
+            async for profiles, checkpoint in changes.since(
+                self._stores.profiles, meta.checkpoint, self._batch
+            ):
                 writes.append((asyncio.create_task(self._write(profiles)), len(profiles), checkpoint))
                 if len(writes) > 1:
                     await finish_oldest()

@@ -52,7 +52,9 @@ class Lifecycle:
         for index in await indexes.every(self._client, self._settings):
             await self._client.indices.put_alias(index=index.name, name=index.meta.write_alias)
             if self._settings.opensearch.replicas is not None:
-                await self._client.indices.put_settings(index=index.name, body=opensearch.replication(self._settings))
+                await self._client.indices.put_settings(
+                    index=index.name, body=opensearch.replication(self._settings)
+                )
 
     async def build(self, version: str | None = None) -> None:
         """Returns once the index for the settings' encoder, or a model version's, is whole and live."""
@@ -93,7 +95,11 @@ class Lifecycle:
     async def tend(self) -> None:
         """Starts what is to be built and drops what is past its grace. It does not wait for a build."""
         held = await indexes.every(self._client, self._settings)
-        versions = [index.meta.version for index in held if index.live] if self._tuned is None else self._tuned.values()
+        versions = (
+            [index.meta.version for index in held if index.live]
+            if self._tuned is None
+            else self._tuned.values()
+        )
         wanted: set[str] = set()
         failure = None
         for version in dict.fromkeys([None, *versions]):
@@ -109,7 +115,9 @@ class Lifecycle:
                 if index.live and index.name not in wanted:
                     wanted.add(index.name)
                     await self._maintain(index)
-        await self._drop([index for index in held if index.name not in wanted and not self._for_rollback(index)])
+        await self._drop(
+            [index for index in held if index.name not in wanted and not self._for_rollback(index)]
+        )
         if failure:
             raise failure
 
@@ -140,7 +148,9 @@ class Lifecycle:
 
     async def _complete(self, spec: Spec, encoder: Encoder, version: str | None) -> Index:
         text = {} if version else indexes.encoder_settings(self._settings.text)
-        while not (found := [one for one in await indexes.every(self._client, self._settings) if one.spec == spec]):
+        while not (
+            found := [one for one in await indexes.every(self._client, self._settings) if one.spec == spec]
+        ):
             fields = index_document.mapping(encoder.dim) | enrichment.mapping(encoder.dim)
             await indexes.create(self._client, self._settings, spec, fields, version=version, text=text)
         (index,) = found
@@ -164,7 +174,9 @@ class Lifecycle:
     async def _rival_is_wanted(self, index: Index) -> bool:
         """Whether a worker with other settings still wants the live index of the same encoder."""
         held = await indexes.every(self._client, self._settings)
-        rivals = [one for one in held if one.live and can_write(one) and one.spec.encoder == index.spec.encoder]
+        rivals = [
+            one for one in held if one.live and can_write(one) and one.spec.encoder == index.spec.encoder
+        ]
         ends = await self._stores.markers.lease_ends(_LEASE + one.name for one in rivals)
         return any(end > time.time() for end in ends.values())
 
@@ -185,4 +197,6 @@ class Lifecycle:
 
     async def _spec(self, encoder: Encoder) -> Spec:
         store, _ = await changes.identity(self._stores.profiles)
-        return Spec(encoder=encoder.id, reader=resume.VERSION, shards=self._settings.opensearch.shards, store=store)
+        return Spec(
+            encoder=encoder.id, reader=resume.VERSION, shards=self._settings.opensearch.shards, store=store
+        )

@@ -13,7 +13,6 @@ from talentloop.infra.opensearch import indexes
 from talentloop.infra.opensearch.client import IndexMissing, Json
 from talentloop.infra.opensearch.indexes import DUE, Index
 from talentloop.infra.opensearch.mapping import FORMAT
-from talentloop.streams.failures import trace_of
 from talentloop.infra.settings import Settings
 from talentloop.infra.stores.profiles import StoredProfile
 from talentloop.schemas.errors import Unavailable
@@ -22,6 +21,7 @@ from talentloop.serving.llm.enrichment import Enrichment
 from talentloop.serving.profiles import resume
 from talentloop.serving.profiles.index_document import documents
 from talentloop.serving.text.encoder import Encoder
+from talentloop.streams.failures import trace_of
 from talentloop.streams.indexing.encoders import Encoders
 
 log = logging.getLogger(__name__)
@@ -38,6 +38,7 @@ class Written(NamedTuple):
     indexed: list[Indexed]
     refused: dict[str, str]
     """By qualified id, the kind of error that keeps a person out of search until their next update."""
+    encoder: Encoder | None = None
 
 
 class Indexer:
@@ -75,7 +76,7 @@ class Indexer:
     async def write(self, index: Index, encoder: Encoder, profiles: Sequence[StoredProfile]) -> Written:
         """Someone who cannot be indexed is taken out, so that no older profile of theirs is found."""
         try:
-            return Written(await self._write(index, encoder, profiles), {})
+            return Written(await self._write(index, encoder, profiles), {}, encoder)
         except Unavailable:
             raise
         except Exception as error:
@@ -85,8 +86,10 @@ class Indexer:
                 await indexes.write(self._client, index, [(one.key, one.version, {})])
                 return Written([], {one.key: type(error).__name__})
         half = len(profiles) // 2
-        first, second = [await self.write(index, encoder, some) for some in (profiles[:half], profiles[half:])]
-        return Written(first.indexed + second.indexed, first.refused | second.refused)
+        first, second = [
+            await self.write(index, encoder, some) for some in (profiles[:half], profiles[half:])
+        ]
+        return Written(first.indexed + second.indexed, first.refused | second.refused, encoder)
 
     async def _keep_up(self, index: Index, profiles: Sequence[StoredProfile]) -> Written | None:
         if index.spec.format < FORMAT:
@@ -106,12 +109,16 @@ class Indexer:
         await indexes.write(self._client, index, left)
         return None
 
-    async def _write(self, index: Index, encoder: Encoder, profiles: Sequence[StoredProfile]) -> list[Indexed]:
+    async def _write(
+        self, index: Index, encoder: Encoder, profiles: Sequence[StoredProfile]
+    ) -> list[Indexed]:
         now = datetime.now(UTC)
         present = [one for one in profiles if one.candidate]
 
         def prepare() -> tuple[list[ParsedProfile], list[Json]]:
-            people = [(one.candidate, one.ref, read(one.candidate, now.date())) for one in present if one.candidate]
+            people = [
+                (one.candidate, one.ref, read(one.candidate, now.date())) for one in present if one.candidate
+            ]
             made = documents(encoder, people, now, [one.tenant for one in present]) if people else []
             return [parsed for _, _, parsed in people], made
 

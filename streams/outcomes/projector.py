@@ -87,7 +87,9 @@ class OutcomeProjector:
                 held = await self._writer.read(pending)
                 group = await profiles.with_duplicates(pending)
                 found = await self._stores.feedback.find(candidates=group)
-                kept = [one for one in found if one.action not in UNCOUNTED and not (since and one.at < since)]
+                kept = [
+                    one for one in found if one.action not in UNCOUNTED and not (since and one.at < since)
+                ]
                 by_person = await self._by_person(kept, await profiles.departures(group))
                 pending = await self._writer.replace(held, by_person)
 
@@ -105,7 +107,9 @@ class OutcomeProjector:
         with reaching():
             await self._redis.set(keys.built + token, state + token, ex=86_400)
             if not await self._redis.set(keys.built, REBUILDING, xx=True):
-                async for key in self._redis.scan_iter(f"{self._stores.settings.namespace}:outcomes:1:*", 5000):
+                async for key in self._redis.scan_iter(
+                    f"{self._stores.settings.namespace}:outcomes:1:*", 5000
+                ):
                     await self._redis.unlink(key)
         async for jobs in self._stores.jobs.pages():
             gone = await self._erased_since(started, jobs)
@@ -142,10 +146,14 @@ class OutcomeProjector:
             placed, purposes = await self._stores.feedback.with_jobs(records)
         # `wanted` reads "title; skill, skill".
         await self._retitle(
-            (key, context(None, key), one.wanted.partition(";")[0]) for key, one in purposes.items() if not one.job_id
+            (key, context(None, key), one.wanted.partition(";")[0])
+            for key, one in purposes.items()
+            if not one.job_id
         )
         by_person = defaultdict(list)
-        for record in resolved((one for one in placed if one.job_id or one.search_id in purposes), {}, departures):
+        for record in resolved(
+            (one for one in placed if one.job_id or one.search_id in purposes), {}, departures
+        ):
             by_person[record.candidate_id].append(record)
         return by_person
 

@@ -63,21 +63,32 @@ class OutcomeWriter:
         pending: Collection[str] = by_person.keys()
         while pending:
             held = await self.read(pending)
-            pending = await self._swap(self._change(p, old, by_person[p], keep=True) for p, old in held.items())
+            pending = await self._swap(
+                self._change(p, old, by_person[p], keep=True) for p, old in held.items()
+            )
 
     async def replace(self, held: Mapping[str, str], by_person: ByPerson) -> set[str]:
         """Set the people in `held`, which `read` gave, and return those whom someone else changed since."""
-        return await self._swap(self._change(p, old, by_person.get(p, ()), keep=False) for p, old in held.items())
+        return await self._swap(
+            self._change(p, old, by_person.get(p, ()), keep=False) for p, old in held.items()
+        )
 
     async def retitle(self, titles: Mapping[str, str]) -> None:
         if titles:
             with reaching():
-                await self._redis.eval(_RETITLE, 2, self._keys.titles, self._keys.versions, orjson.dumps(titles))
+                await self._redis.eval(
+                    _RETITLE, 2, self._keys.titles, self._keys.versions, orjson.dumps(titles)
+                )
 
     async def _swap(self, changes: Iterable[_Change | None]) -> set[str]:
         numbers = {self._keys.latest: 1, self._keys.versions: 2}
         rows = [
-            (person, held, [(numbers.setdefault(key, len(numbers) + 1), v) for key, v in puts.items()], counters)
+            (
+                person,
+                held,
+                [(numbers.setdefault(key, len(numbers) + 1), v) for key, v in puts.items()],
+                counters,
+            )
             for person, held, puts, counters in filter(None, changes)
         ]
         if not rows:
@@ -86,7 +97,9 @@ class OutcomeWriter:
             raced = await self._redis.eval(_SWAP, len(numbers), *numbers, orjson.dumps(rows))
         return {person.decode() for person in raced}
 
-    def _change(self, person: str, held: str, records: Sequence[FeedbackRecord], keep: bool) -> _Change | None:
+    def _change(
+        self, person: str, held: str, records: Sequence[FeedbackRecord], keep: bool
+    ) -> _Change | None:
         """`held` is {context: [job, flags, verdict, latest actions]}. Only the contexts named are folded again."""
         keys, tenant = self._keys, split(person)[0]
         old = orjson.loads(held) if held else {}
@@ -115,7 +128,11 @@ def _folded(fresh: list[FeedbackRecord], earlier: Iterable[list[Any]]) -> list[A
         for action, at, ahead, undo in earlier
     ]
     latest = latest_per_subject(records) if len(records) > 1 else records
-    return [like.job_id, *outcome(latest), sorted([r.action, r.at.isoformat(), r.ahead, r.undo] for r in latest)]
+    return [
+        like.job_id,
+        *outcome(latest),
+        sorted([r.action, r.at.isoformat(), r.ahead, r.undo] for r in latest),
+    ]
 
 
 def _entries(rows: Mapping[str, list[Any]], flags: int) -> str:

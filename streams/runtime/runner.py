@@ -64,7 +64,9 @@ class Runner(ConsumerLoop):
             values[place] = record.value or b""
             try:
                 if values[place][:1] != b"{" or record.headers:
-                    values[place] = await patiently(partial(as_json, self._settings, record.value, record.headers))
+                    values[place] = await patiently(
+                        partial(as_json, self._settings, record.value, record.headers)
+                    )
                 at = arrival(record)
                 valid.append(Arrival(self._read(values[place], at), place, at))
             except InvalidInput as error:

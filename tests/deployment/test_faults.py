@@ -26,7 +26,7 @@ from talentloop.infra.local.upkeep import wait_for_agents
 from talentloop.infra.opensearch import client as opensearch
 from talentloop.infra.redis import client as redis
 from talentloop.infra.stores import Stores
-from talentloop.serving.search.rank.outcomes import Outcomes
+from talentloop.serving.outcomes.reader import Outcomes
 from talentloop.serving.text.cross_encoder import phrase_encoder
 
 PATIENCE = 240
@@ -196,7 +196,7 @@ async def check_stores(settings, model):
         }
         for job, sent in model.jobs.items():
             assert (await stores.jobs.get(job)).job.description == sent["description"]
-            liked, rejected = await outcomes.for_job(job)
+            liked, rejected = await outcomes.for_job(stores, job)
             assert dict.fromkeys(liked, "shortlist") | dict.fromkeys(rejected, "reject") == {
                 person: verdict
                 for (where, person), verdict in model.verdicts.items()
@@ -204,7 +204,7 @@ async def check_stores(settings, model):
             }
         # Every job has this title, so each contact weighs 1.
         contacts = Counter(person for person, _ in model.contacts)
-        history = await outcomes.history(phrase_encoder().titles(["Welder"])[0], list(contacts))
+        history = await outcomes.history("default", phrase_encoder().titles(["Welder"])[0], list(contacts))
         expected = [0 if person in model.erased else count for person, count in contacts.items()]
         assert history.contacts.tolist() == pytest.approx(expected, abs=0.1)
 
@@ -271,7 +271,9 @@ def shares(settings, role):
 
 
 def test_two_agents_and_two_search_workers_share_the_partitions_over_several_shards(whole):
-    shards = httpx.get(f"{whole.opensearch.url}/_cat/indices/talentloop-search-*?h=pri").text.split()
+    shards = httpx.get(
+        f"{whole.opensearch.url_with_credentials}/_cat/indices/talentloop-search-*?h=pri"
+    ).text.split()
     assert set(shards) == {"3"}
     with under_load(whole, seed=1) as load, extra_workers(whole) as workers:
         deadline = time.monotonic() + PATIENCE

@@ -15,7 +15,7 @@ from talentloop.infra.redis import client as redis
 from talentloop.infra.settings import load_settings
 from talentloop.infra.stores import Stores
 from talentloop.schemas.events import CandidateErased
-from talentloop.serving.search.rank.outcomes import Outcomes
+from talentloop.serving.outcomes.reader import Outcomes
 
 BACKUPS = sorted(Path(__file__).with_name("releases").glob("*.zip"))
 
@@ -70,5 +70,5 @@ def test_it_takes_new_events_and_an_erased_id_stays_erased(restored):
         for name in ("erased", "novice"):
             client.send({"type": "candidate.upserted", "candidate": {"id": name, "name": "Kim Roe"}})
         client.wait()
-    httpx.post(f"{restored.opensearch.url}/_refresh", timeout=30)
+    httpx.post(f"{restored.opensearch.url_with_credentials}/_refresh", timeout=30)
     assert [name for name, profile in search(restored).items() if profile["name"] == "Kim Roe"] == ["novice"]

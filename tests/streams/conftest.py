@@ -12,15 +12,18 @@ import pytest
 from talentloop.infra.kafka import admin as kafka
 from talentloop.infra.kafka.publisher import Publisher
 from talentloop.infra.opensearch import client as opensearch
-from talentloop.infra.opensearch import search_index
+from talentloop.infra.opensearch import indexes
 from talentloop.infra.redis import client as redis
 from talentloop.infra.stores import Stores
+from talentloop.infra.stores.tenants import Tenants
 from talentloop.schemas.decision import Decision
 from talentloop.schemas.events import EVENT, encode, key_of
-from talentloop.serving.search.rank.outcomes import Outcomes
+from talentloop.schemas.scope import Scope
+from talentloop.serving.outcomes.reader import Outcomes
 from talentloop.serving.text.cross_encoder import phrase_encoder
 from talentloop.streams.agents import Agents
 from talentloop.streams.app import serve
+from talentloop.streams.indexing.lifecycle import Lifecycle
 from talentloop.streams.indexing.writer import Indexer
 from talentloop.streams.outcomes.projector import OutcomeProjector
 
@@ -35,6 +38,7 @@ class World:
         self.indexer = Indexer(client, settings)
         self.agents = Agents(self.stores, self.indexer, self.projector, settings)
         self.outcomes = Outcomes(cache, settings)
+        self.tenants = Tenants(client, settings)
         self._numbers = itertools.count(1)
         self._start = datetime.now(UTC) - timedelta(days=1)
 
@@ -47,8 +51,8 @@ class World:
             {"type": kind, "id": f"e{next(self._numbers)}", "at": self.at(second), **fields}
         )
 
-    def upsert(self, person, second=None, **fields):
-        return self.event("candidate.upserted", second, candidate={"id": person, **fields})
+    def upsert(self, person, second=None, tenant="default", **fields):
+        return self.event("candidate.upserted", second, tenant=tenant, candidate={"id": person, **fields})
 
     def did(self, action, person, job=None, second=None, **fields):
         return self.event("feedback", second, action=action, candidate_id=person, job_id=job, **fields)
@@ -56,9 +60,10 @@ class World:
     def job(self, job, title):
         return self.event("job.upserted", job={"id": job, "title": title})
 
-    def page(self, search, people, second=None, wanted="Chef; pastry", **query):
+    def page(self, search, people, second=None, wanted="Chef; pastry", tenant="default", **query):
         rows = len(people)
         return Decision(
+            tenant=tenant,
             search_id=search,
             offset=0,
             at=self.at(second),
@@ -74,7 +79,6 @@ class World:
             shown=rows,
             candidates=people,
             positions=list(range(rows)),
-            propensities=[1] * rows,
             scores=[0.5] * rows,
             l2_scores=[0.25] * rows,
             feature_names=["years"],
@@ -128,12 +132,18 @@ class World:
         return (await self.stores.profiles.get([person]))[person].candidate
 
     async def searchable(self):
-        await search_index.refresh(self.client, self.settings)
+        await indexes.refresh(self.client, self.settings)
         index, query = f"{self.settings.namespace}-search-*", {"exists": {"field": "ref"}}
         return {hit["_id"] async for hit in opensearch.scan(self.client, index, query)}
 
-    async def history(self, title, people):
-        return await self.outcomes.history(phrase_encoder().titles([title])[0], people)
+    def of(self, tenant, groups=None):
+        return self.stores.within(Scope(tenant, groups and frozenset(groups)))
+
+    async def verdicts(self, job, tenant="default"):
+        return await self.outcomes.for_job(self.of(tenant), job)
+
+    async def history(self, title, people, tenant="default"):
+        return await self.outcomes.history(tenant, phrase_encoder().titles([title])[0], people)
 
     async def in_index(self, name):
         """All of its documents, as text."""
@@ -164,7 +174,7 @@ async def bare(settings):
 
 @pytest.fixture
 async def world(bare):
-    await bare.stores.ensure()
-    await bare.indexer.ensure()
+    await Lifecycle(bare.client, bare.settings).build()
+    await bare.tenants.ensure()
     await bare.projector.rebuild()
     return bare

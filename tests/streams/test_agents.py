@@ -68,16 +68,13 @@ async def test_outcomes_count_by_how_alike_the_jobs_are_and_follow_a_new_title(w
     assert (await world.history("Tax Accountant", ["a"])).contacts[0] > 0.99
 
 
-async def test_a_withdrawal_drops_out_of_the_job_but_is_not_held_against_the_person(world):
+async def test_the_latest_of_a_rejection_and_a_shortlist_is_a_jobs_verdict(world):
     await world.handle(world.job("j", "Chef"), world.did("reject", "a", "j", reason="withdrew"))
     await world.handle(
         world.did("reject", "b", "j"), world.did("interview", "c", "j"), world.did("reject", "c", "j")
     )
     await world.handle(world.did("reject", "d", "j"), world.did("shortlist", "d", "j"))
-    assert await world.outcomes.for_job("j") == (["d"], ["c", "b", "a"])
-    history = await world.history("Chef", ["a", "b", "c"])
-    assert history.rejections == pytest.approx([0, 1, 0], abs=1e-3)
-    assert history.shortlists == pytest.approx([0, 0, 1], abs=1e-3)
+    assert await world.verdicts("j") == (["d"], ["c", "b", "a"])
 
 
 async def test_feedback_with_only_a_search_reaches_its_job_whichever_comes_first(world):
@@ -86,7 +83,7 @@ async def test_feedback_with_only_a_search_reaches_its_job_whichever_comes_first
     )
     await world.handle(world.page("s", ["a", "b"], job_id="j"), world.page("free", ["a"], text="chef"))
     await world.handle(world.did("reject", "b", search_id="s"))
-    assert await world.outcomes.for_job("j") == (["a"], ["b"])
+    assert await world.verdicts("j") == (["a"], ["b"])
     assert (await world.history("Chef", ["a"])).contacts[0] > 0.99
 
 
@@ -97,17 +94,17 @@ async def test_a_merge_moves_feedback_without_counting_it_twice_and_a_restore_mo
         world.event("candidate.merged", candidate_id="a", into="b"), world.did("shortlist", "a", "j")
     )
     assert await world.searchable() == {"b"}
-    assert (await world.outcomes.for_job("j")).liked == ["b"]
+    assert (await world.verdicts("j")).liked == ["b"]
     assert (await world.history("Chef", ["a", "b"])).contacts == pytest.approx([0, 1], abs=1e-3)
     await world.handle(world.event("candidate.restored", candidate_id="a"))
-    assert (await world.outcomes.for_job("j")).liked == ["a"]
+    assert (await world.verdicts("j")).liked == ["a"]
 
 
 @pytest.mark.parametrize("seed", range(3))
 async def test_counts_kept_through_races_equal_counts_rebuilt_after_a_wipe(world, seed):
     async def counts():
         history = await world.history("Chef", people)
-        verdicts = [await world.outcomes.for_job(job) for job in "jk"]
+        verdicts = [await world.verdicts(job) for job in "jk"]
         return verdicts, [[*column] for column in history]
 
     rng, people = random.Random(seed), list("abcdef")
@@ -126,7 +123,8 @@ async def test_counts_kept_through_races_equal_counts_rebuilt_after_a_wipe(world
     assert {*kept[0][0].liked, *kept[0][0].rejected} <= set("cef")
     await world.redis.delete(*await world.redis_keys())
     with pytest.raises(Unavailable):
-        await world.outcomes.for_job("j")
+        await world.history("Chef", people)
+    assert [await world.verdicts(job) for job in "jk"] == kept[0]
     await world.projector.repair()
     assert await counts() == kept
 
@@ -144,7 +142,7 @@ async def test_without_redis_erasure_goes_on_and_the_counts_catch_up_later(world
         await agents.feedback([(world.did("shortlist", "b", "j"), None)])
     assert await world.searchable() == set()
     await world.projector.repair()
-    assert (await world.outcomes.for_job("j")).liked == ["b"]
+    assert (await world.verdicts("j")).liked == ["b"]
 
 
 async def test_a_document_that_bulk_refuses_raises_without_quoting_it(world):
@@ -155,8 +153,8 @@ async def test_a_document_that_bulk_refuses_raises_without_quoting_it(world):
 
 
 async def test_a_store_in_another_format_is_refused(world):
-    await world.client.indices.put_mapping(index=world.stores.jobs.index, body={"_meta": {"format": 2}})
-    with pytest.raises(TalentloopError, match="has format 2"):
+    await world.client.indices.put_mapping(index=world.stores.jobs.index, body={"_meta": {"format": 99}})
+    with pytest.raises(TalentloopError, match="has format 99"):
         await world.stores.ensure()
 
 

@@ -76,7 +76,7 @@ async def test_a_worker_reports_its_metrics_and_rebuilds_a_wiped_redis(world, tm
         await world.caught_up()
         await world.redis.delete(*await world.redis_keys())
         await world.until(lambda: world.redis.exists(world.outcomes._keys.built))
-        assert (await world.outcomes.for_job("j")).liked == ["a"]
+        assert (await world.verdicts("j")).liked == ["a"]
         async with httpx.AsyncClient(trust_env=False) as http:
             metrics = (await http.get(f"http://127.0.0.1:{port}/metrics")).text
     for name, value in {"events_total": 1, "dead_letters_total": 1, "freshness_seconds_count": 2}.items():

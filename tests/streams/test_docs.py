@@ -49,7 +49,7 @@ async def test_the_examples_run(world):
     async with world.running():
         await run(settings, sys.executable, "-c", *examples("events.md", "python"))
         assert (await world.profile("c1")).title == "Data Engineer"
-        assert (await world.outcomes.for_job("j1")).liked == ["c1"]
+        assert (await world.verdicts("j1")).liked == ["c1"]
 
         await world.publisher.publish([(settings.topics.feedback, "c9", b'{"type": "feedback"}')])
         await world.caught_up()

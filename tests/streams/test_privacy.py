@@ -46,7 +46,7 @@ async def test_an_erased_person_and_their_duplicates_leave_no_trace(world, order
     assert [trace for trace in TRACES if trace in held] == []
     assert "Sam Doe" not in await world.in_index("profiles")
     assert await world.searchable() == {"kim"}
-    assert await world.outcomes.for_job("j") == (["kim"], [])
+    assert await world.verdicts("j") == (["kim"], [])
     (page,) = await world.stores.decisions.find(searches=["s1"])
     assert [is_unlinked(person) for person in page.candidates] == [False, True, True]
     assert [math.isnan(value) for value in struct.unpack("<3f", page.features)] == [False, True, True]
@@ -60,7 +60,7 @@ async def test_after_a_restore_only_new_rows_name_the_person(world):
     )
     await world.handle(*old, world.page("new", ["a"]), world.did("shortlist", "a", "k"))
     assert [page.search_id for page in await world.stores.decisions.find(candidates=["a"])] == ["new"]
-    assert [await world.outcomes.for_job(job) for job in "jk"] == [([], []), (["a"], [])]
+    assert [await world.verdicts(job) for job in "jk"] == [([], []), (["a"], [])]
 
 
 async def test_an_export_has_all_on_one_person_and_nothing_on_another(world):
@@ -98,7 +98,7 @@ async def test_retention_deletes_old_searches_feedback_and_their_counts(world):
     assert [page.search_id async for page in world.stores.decisions.scan()] == ["new"]
     assert [act.candidate_id async for act in world.stores.feedback.scan()] == ["b"]
     assert [*await world.stores.searches.get(["old", "new"])] == ["new"]
-    assert (await world.outcomes.for_job("j")).rejected == ["b"]
+    assert (await world.verdicts("j")).rejected == ["b"]
 
 
 async def test_a_shorter_retention_reaches_topics_that_exist(bare):

@@ -32,7 +32,19 @@ class FeedbackRecord(NamedTuple):
 
     @classmethod
     def of(cls, e: Feedback) -> "FeedbackRecord":
-        return cls(e.candidate_id, e.job_id, e.search_id, e.action, e.at, e.undo, e.reason, e.actor, e.id, e.key, e.ahead)
+        return cls(
+            e.candidate_id,
+            e.job_id,
+            e.search_id,
+            e.action,
+            e.at,
+            e.undo,
+            e.reason,
+            e.actor,
+            e.id,
+            e.key,
+            e.ahead,
+        )
 
     def renamed(self, rename: Callable[[str], str]) -> "FeedbackRecord":
         """With its person, job and search under other ids."""
@@ -85,6 +97,11 @@ def effective(
     `jobs` maps a search's id to its job's. An action that was repeated under a new id stands each time.
     """
     known = set(resolved(records, jobs, departures))
-    undone = {record.subject: record.when for record in latest_per_subject(record for record in known if record.undo)}
-    left = (record for record in known if record.subject not in undone or record.when > undone[record.subject])
+    undone = {
+        record.subject: record.when
+        for record in latest_per_subject(record for record in known if record.undo)
+    }
+    left = (
+        record for record in known if record.subject not in undone or record.when > undone[record.subject]
+    )
     return sorted(left, key=lambda record: (record.when, record.id))

@@ -126,7 +126,9 @@ class PersonState:
             each = {name: old for name, old in self.sources.items() if name.startswith(ATTRIBUTE)}
             newer = {name for name, old in each.items() if old.stamp > source.stamp}
             changed = _with(changed, newer, self.candidate)
-            self.sources = {name: old for name, old in self.sources.items() if name in newer or name not in each}
+            self.sources = {
+                name: old for name, old in self.sources.items() if name in newer or name not in each
+            }
         if len(changed.attributes or ()) > limits.LIST_ITEMS:
             raise InvalidInput(
                 f"The person would have over {limits.LIST_ITEMS:,} attributes. Set some to null first."

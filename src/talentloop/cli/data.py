@@ -88,7 +88,9 @@ def replay(
 
 @dead_letters.command()
 def dismiss(
-    context: typer.Context, ids: Annotated[list[str], typer.Argument(help="Ids from the list.")], json: Json = False
+    context: typer.Context,
+    ids: Annotated[list[str], typer.Argument(help="Ids from the list.")],
+    json: Json = False,
 ) -> None:
     """Take dead letters off the list. They are never replayed."""
     from talentloop.infra.kafka.dead_letters import DeadLetters

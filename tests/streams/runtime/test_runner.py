@@ -2,10 +2,12 @@
 
 import asyncio
 import json
+import random
 from contextlib import closing
 
 import pytest
 from kafka import KafkaProducer
+from kafka.admin import ConfigResource, ConfigResourceType
 
 from talentloop.infra.kafka import admin as kafka
 from talentloop.schemas import limits
@@ -15,6 +17,7 @@ from talentloop.schemas.events import encode
 from talentloop.streams.app import consume
 from talentloop.streams.runtime import faust_app
 from talentloop.streams.runtime.runner import Broken, Runner
+from talentloop.streams.runtime.tenancy import Tenancy
 
 
 class Sink:
@@ -35,7 +38,10 @@ class Sink:
         settings = settings or self.world.settings
         handlers = {"candidates": self} | others
         topics = {getattr(settings.topics, name): handler for name, handler in handlers.items()}
-        runners = {topic: Runner(topic, h, self.world.publisher, settings) for topic, h in topics.items()}
+        tenancy = Tenancy(self.world.client, settings)
+        runners = {
+            topic: Runner(topic, h, self.world.publisher, tenancy, settings) for topic, h in topics.items()
+        }
         return self.world.running(consume(settings, runners))
 
 
@@ -125,13 +131,29 @@ async def test_one_valid_event_that_fails_is_set_aside_and_its_words_stay_out_of
     assert not logged.exc_info
 
 
-async def test_repeated_failures_on_valid_events_stop_the_worker_and_lose_nothing(bare):
-    await bare.send(*(bare.upsert("a") for _ in range(50)))
-    async with Sink(bare, fails=lambda person: True).running() as task:
-        with pytest.raises(Broken, match="bad release"):
-            await task
-    assert await bare.lag() == 50
-    assert not letters(bare.settings)
+async def test_no_number_of_failing_events_stops_the_worker(bare):
+    await bare.send(*(bare.upsert("a") for _ in range(50)), bare.upsert("b"))
+    sink = Sink(bare, fails=lambda person: person == "a")
+    async with sink.running() as task:
+        await bare.caught_up()
+        assert not task.done()
+    assert (sink.written, len(letters(bare.settings))) == (["b"], 50)
+
+
+async def test_a_dead_letter_too_large_for_its_topic_is_cut_to_fit(bare):
+    with kafka.admin(bare.settings) as admin:
+        small = ConfigResource(
+            ConfigResourceType.TOPIC, bare.settings.topics.dead_letters, {"max.message.bytes": "20000"}
+        )
+        admin.alter_configs([small])
+    await bare.publisher.publish(
+        [(bare.settings.topics.candidates, "k", random.Random(0).randbytes(500_000).hex().encode())]
+    )
+    async with Sink(bare).running():
+        await bare.caught_up()
+    (letter,) = letters(bare.settings)
+    assert letter.cut
+    assert 1000 < len(letter.value) < 40_000
 
 
 async def test_aborted_transactions_are_not_read_and_their_gaps_are_no_lag(bare):
