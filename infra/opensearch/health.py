@@ -37,7 +37,7 @@ async def index_status(client: AsyncOpenSearch, settings: Settings) -> IndexStat
             "`talentloop recreate-stores` starts it empty instead, which forgets what it held, erasures too."
         )
     elif not any(index.live for index in current):
-        progress = f"has {building[0]:,} of {building[1]:,} profiles" if building else "is not built yet"
+        progress = f"is {building[0] / max(building[1], 1):.1%} built" if building else "is not built yet"
         problem = (
             f"The search index {progress}. The `streams` role builds it, and searches wait until it is whole."
         )
