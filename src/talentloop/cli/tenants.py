@@ -67,6 +67,17 @@ def list_tenants(context: typer.Context, as_json: Json = False) -> None:
         )
 
 
+@tenants.command()
+def delete(context: typer.Context, name: Name, as_json: Json = False) -> None:
+    """Erase a tenant for good: its people, jobs, logs, keys and models."""
+    from talentloop.infra.privacy.tenants import delete_tenant
+
+    tenant = with_opensearch(
+        context, lambda client, settings: delete_tenant(client, settings.for_tenant(name))
+    )
+    _report(tenant, f"Deleted {name}.", as_json)
+
+
 def _public(tenant: "Tenant") -> dict[str, object]:
     return tenant.model_dump(include={"name", "created", "deleted"})
 
