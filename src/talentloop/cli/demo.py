@@ -64,11 +64,10 @@ def demo(
 
 
 def _reading(file: Path) -> "Reading":
-    from talentloop.cli.imports import heading_fields
     from talentloop.infra.ats.importers.reading import Reading
     from talentloop.infra.ats.importers.source import Options
 
-    return Reading([file], Options(), lambda problem: say(str(problem)), heading_fields)
+    return Reading([file], Options(), lambda problem: say(str(problem)))
 
 
 def _show(outcome: "Outcome") -> None:
