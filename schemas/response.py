@@ -5,7 +5,7 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 from talentloop.schemas.filters import Filters
-from talentloop.schemas.result import Result
+from talentloop.schemas.result import Criterion, Result
 from talentloop.schemas.search import Query
 
 
@@ -42,6 +42,18 @@ class SearchResponse(BaseModel):
     job_filters: Filters | None = Field(None, description="The stored job's filters, which applied as well.")
     degraded: list[str] = []
     timings_ms: dict[str, float]
+
+
+class SuitedJob(BaseModel):
+    """An open job, judged against one person."""
+
+    job_id: str
+    title: str | None
+    score: float = Field(description="From 0 to 1. From 0.5, the person meets every must.")
+    fit: float | None
+    qualified: bool | None
+    reason: str
+    criteria: list[Criterion]
 
 
 class Fault(BaseModel):
