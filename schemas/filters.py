@@ -92,6 +92,3 @@ class Filters(Strict):
         None, description="Ranks only these people. An empty list finds nobody."
     )
     exclude_ids: Annotated[Ids, OrDefault] = []
-
-
-JobFilters = Filters

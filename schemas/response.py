@@ -33,7 +33,9 @@ class SearchResponse(BaseModel):
     total: int = Field(description="How many people pass the filters and what the search box requires.")
     ranked: int = Field(description="How many of them were ranked: those that paging reaches.")
     qualified: int | None = Field(
-        None, description="How many of the total meet every must. Null for a search that has none."
+        None,
+        description="How many of the total meet every must; null for a search that has none. "
+        "Beyond those retrieved, a role counts only by the words of a title.",
     )
     notes: list[str] = Field([], description="Why nobody was found, or nobody qualifies, in sentences.")
     box: BoxReading | None = Field(None, description="Null for plain words, and on later pages.")

@@ -38,7 +38,6 @@ TEXT_FIELDS: dict[str, Any] = {
     "school": _UNSCORED,
     "degree": _UNSCORED,
     "skills": FACET,
-    "degree_level": {"type": "byte"},
     "seniority": {"type": "byte"},
     "years": {"type": "double"},
     "years_since": {"type": "double"},

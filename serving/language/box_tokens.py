@@ -77,7 +77,7 @@ def tokens(text: str, unused: list[str]) -> list[Token]:
     found = [Token(str(one.lastgroup), one[0]) for one in _TOKEN.finditer(text)]
     if _is_prose(found):
         return _repaired(_as_sentence(found), [])
-    boolean = any(one.type in ("PHRASE", "_OPEN") for one in found)
+    boolean = any(one.type == "PHRASE" for one in found) or _has_grouping(found)
     # In plain words, a stray bracket or an inch mark is no attempt at syntax.
     notes = unused if boolean or any(one.type in (*_JOINS, *_PREFIXES) for one in found) else []
     found = list(_understood(found, notes))
@@ -87,6 +87,18 @@ def tokens(text: str, unused: list[str]) -> list[Token]:
 def _is_prose(found: list[Token]) -> bool:
     words = [one.lower() for one in found if one.type == "WORD" and one.lower() not in _ANY_CASE]
     return len(words) > PROSE_WORDS and sum(word in STOP_WORDS for word in words) >= PROSE_STOP_WORDS
+
+
+def _has_grouping(found: list[Token]) -> bool:
+    """Whether some bracket holds an operator or stands beside one. Any other is an aside, as in "nurse (nights)"."""
+    depth, beside = 0, False
+    for token, following in zip(found, [*found[1:], Token("END", "")], strict=False):
+        joins = token.type in _JOINS or (token.lower() in (*_ANY_CASE, "near") and not _is_filler(following))
+        if (depth and (joins or token.type == "COMMA")) or (joins and (beside or following.type == "_OPEN")):
+            return True
+        depth = max(depth + (token.type == "_OPEN") - (token.type == "_CLOSE"), 0)
+        beside = token.type == "_CLOSE"
+    return False
 
 
 def _understood(found: list[Token], unused: list[str]) -> Iterator[Token]:

@@ -24,7 +24,6 @@ from talentloop.serving.llm import names
 from talentloop.serving.llm.blending import blend, described_vectors, keyword_text, reranked
 from talentloop.serving.llm.prompts import TITLE_CHARACTERS, Description
 from talentloop.serving.llm.titles import Llm, edition
-from talentloop.serving.profiles import index_document
 from talentloop.serving.profiles.cards import Cards, Column
 from talentloop.serving.text.encoder import Encoder
 from talentloop.serving.text.words import words
@@ -40,15 +39,11 @@ UNREAD: Json = {
 
 
 def mapping(dim: int) -> Json:
-    return (
-        index_document.mapping(dim)
-        | names.MAPPING
-        | {
-            "described": {"type": "keyword"},
-            "description": {"type": "text", "analyzer": "whitespace", "index_options": "freqs"},
-            "description_vector": vector_field(dim),
-        }
-    )
+    return names.MAPPING | {
+        "described": {"type": "keyword"},
+        "description": {"type": "text", "analyzer": "whitespace", "index_options": "freqs"},
+        "description_vector": vector_field(dim),
+    }
 
 
 def undescribed(settings: Settings) -> Json:

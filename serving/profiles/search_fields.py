@@ -3,12 +3,11 @@
 from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import Any, get_args
+from typing import Any
 
 import orjson
 
 from talentloop.infra.opensearch.mapping import STORED
-from talentloop.schemas.candidate import DegreeLevel
 from talentloop.serving.language.description import telling
 from talentloop.serving.language.profile import GAP, ParsedProfile
 from talentloop.serving.language.words import terms
@@ -22,16 +21,10 @@ MAPPING = {"reading": STORED, "keywords": STORED}
 def fields(parsed: ParsedProfile) -> dict[str, Any]:
     person, reading = parsed.candidate, parsed.reading
     frequent = telling(parsed.fields.get("text", "").split()).most_common(KEYWORDS)
-    levels = [
-        get_args(DegreeLevel).index(one.level)
-        for one in person.education
-        if one.level and one.finished is not False
-    ]
     found = {
         "past_titles": _items(parsed.earlier_titles),
         "school": _items(one.school for one in person.education),
         "degree": _items(f"{one.degree or ''} {one.field or ''}" for one in person.education),
-        "degree_level": max(levels, default=None),
         "seniority": parsed.seniority,
         "attributes": attributes.keywords(person.attributes),
         "reading": reading.model_dump_json(exclude_defaults=True) if reading.source else None,

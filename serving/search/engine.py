@@ -4,17 +4,18 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from datetime import UTC, datetime
+from functools import partial
 from typing import Self
 
 from talentloop.infra.clients import Clients
 from talentloop.infra.kafka import admin as kafka
-from talentloop.infra.opensearch import search_index
+from talentloop.infra.opensearch import indexes
 from talentloop.infra.opensearch.search_index import SearchIndex
 from talentloop.infra.process import logs, metrics
 from talentloop.infra.settings import Settings
 from talentloop.schemas.errors import Expired, Overloaded, TalentloopError
 from talentloop.schemas.events import new_id
-from talentloop.schemas.response import SearchResponse
+from talentloop.schemas.response import SearchResponse, SuitedJob
 from talentloop.schemas.scope import Scope
 from talentloop.schemas.search import Query, Search
 from talentloop.serving.language import places
@@ -22,15 +23,17 @@ from talentloop.serving.llm.enrichment import Enrichment
 from talentloop.serving.models.champions import Champions
 from talentloop.serving.models.tenant_champion import TenantChampion
 from talentloop.serving.models.version import Model
+from talentloop.serving.outcomes.reader import Outcomes
 from talentloop.serving.search.admission import Admission
 from talentloop.serving.search.funnel import Ranked
+from talentloop.serving.search.jobs_for import JobFinder
 from talentloop.serving.search.present.cursors import Cursors
 from talentloop.serving.search.present.decision_log import DecisionLog
 from talentloop.serving.search.query.intent import Intent
 from talentloop.serving.search.query.understanding import Understanding
-from talentloop.serving.search.rank.outcomes import Outcomes
 from talentloop.serving.search.request import Parts, Request
 from talentloop.serving.search.trace import Trace
+from talentloop.serving.text.in_service import text_in_service
 
 
 class Engine:
@@ -61,9 +64,12 @@ class Engine:
             Cursors(clients.redis, settings),
             DecisionLog(clients),
         )
-        self.champions = Champions(settings, self._index_ready)
+        self.champions = Champions(
+            settings, self._index_ready, partial(text_in_service, clients.opensearch, settings)
+        )
         # A search that asks an LLM mostly waits, so many more can run at once.
         self.concurrency = settings.funnel.concurrency * (16 if settings.llm.url else 1)
+        self._jobs = JobFinder()
         self._admission = Admission(self.concurrency, settings.funnel.queue)
 
     @property  # TRANSITION
@@ -116,6 +122,10 @@ class Engine:
         async with self._request(scope, None, model, now) as request:
             return await (await request.funnel(query)).run(request.model)
 
+    async def jobs_for(self, candidate_id: str, scope: Scope, size: int = 20) -> list[SuitedJob]:
+        async with self._request(scope) as request:
+            return await self._jobs.jobs_for(request, candidate_id, size)
+
     async def understand(self, query: Query, scope: Scope) -> Query:
         """The query as a response would show it, with nobody retrieved."""
         return (await self.intent(query, scope)).query
@@ -131,8 +141,7 @@ class Engine:
 
     def _index(self, model: Model, scope: Scope) -> SearchIndex:
         clients = self._parts.clients
-        name = search_index.IndexWriter(clients.opensearch, clients.settings, model.encoder.id).name
-        return SearchIndex(clients.opensearch, name, scope)
+        return SearchIndex(clients.opensearch, indexes.live(clients.settings, model.encoder.id), scope)
 
     @asynccontextmanager
     async def _request(
@@ -169,8 +178,7 @@ class Engine:
 
     async def _index_ready(self, encoder_id: str) -> bool:
         clients = self._parts.clients
-        index = (await search_index.built(clients.opensearch, clients.settings)).get(encoder_id)
-        return bool(index and index.ready)
+        return await indexes.ready(clients.opensearch, clients.settings, encoder_id)
 
 
 @asynccontextmanager

@@ -12,12 +12,12 @@ from talentloop.schemas.scope import lowered
 from talentloop.schemas.search import Sort
 from talentloop.serving.llm.enrichment import Enrichment, Related
 from talentloop.serving.models.version import Model
+from talentloop.serving.outcomes.reader import Outcomes
 from talentloop.serving.profiles import attributes
 from talentloop.serving.profiles.cards import Cards, Column
 from talentloop.serving.search.query.intent import Intent
 from talentloop.serving.search.rank import stages
 from talentloop.serving.search.rank.features import Past, Pool
-from talentloop.serving.search.rank.outcomes import Outcomes
 from talentloop.serving.search.rank.ranking import Ranking
 from talentloop.serving.search.rank.stages import Retrieved
 from talentloop.serving.search.retrieve.filters import Condition
@@ -96,14 +96,14 @@ class Funnel:
         return replace(found, columns=found.columns | {"description_match": self._related.match(found.cards)})
 
     async def _count(self) -> tuple[int, int | None]:
-        """Asks the index only for what the retrievers' lists leave open."""
-        found, musts = self._found, self._retrieval.musts
+        """How many pass the filters, and how many of them meet the musts."""
+        found = self._found
         total = max(await self.index.count(self.hard), len(found.cards))
         if not self.intent.has_musts:
             return total, None
         qualified = int((self._pool.retrieval["tier"] == 0).sum())
-        if musts and not found.whole and total > len(found.cards):
-            qualified = max(qualified, await self.index.count([*self.hard, *musts]))
+        if total > len(found.cards) and not found.whole and self._retrieval.certain:
+            qualified = max(qualified, await self.index.count([*self.hard, *self._retrieval.certain]))
         return total, qualified
 
     async def _informed(self, pool: Pool, model: Model, trace: Trace) -> Pool:
@@ -122,7 +122,9 @@ class Funnel:
     async def _past(self, cards: Cards, model: Model, trace: Trace) -> Past | None:
         with trace.optional("outcomes"):
             # Similar jobs are judged by the shipped encoder, so that promoting another forgets nothing.
-            history = await self.outcomes.history(phrase_encoder().titles([self.intent.wanted])[0], cards.ids)
+            title = phrase_encoder().titles([self.intent.wanted])[0]
+            if not (history := await self.outcomes.history(self.index.scope.tenant, title, cards.ids)):
+                return None
             hired = Cards.unpack(await self.index.cards("id", history.hired), model.encoder.dim)
             weights = history.hired_weights[[history.hired.index(key) for key in hired.ids]]
             return Past(history.contacts, history.replies, hired.profile_vectors, weights)

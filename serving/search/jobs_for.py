@@ -15,11 +15,12 @@ from talentloop.schemas.events import Job
 from talentloop.schemas.response import SuitedJob
 from talentloop.schemas.search import Query
 from talentloop.serving.language import places
+from talentloop.serving.language.profile import read
 from talentloop.serving.profiles.cards import Cards, Rows, quantise
 from talentloop.serving.search.present.page import Page, fill
 from talentloop.serving.search.present.results import results
 from talentloop.serving.search.query.interpret import Sources, interpret
-from talentloop.serving.search.rank import stages
+from talentloop.serving.search.rank import judge, stages
 from talentloop.serving.search.request import Request
 from talentloop.serving.search.retrieve import clauses, dsl
 from talentloop.serving.text.encoder import Encoder, unit
@@ -119,17 +120,18 @@ async def _open_to(request: Request, jobs: Sequence[Job], person: Cards) -> list
 
 
 def _judged(request: Request, jobs: Sequence[Job], page: Page, size: int) -> list[SuitedJob]:
-    model, scored = request.model, []
+    model, people, scored = request.model, page.people(request.index.today), []
+    parsed = read(people[0].sent, request.index.today, people[0].reading)
     for job in jobs:
         intent = interpret(Sources(Query(job_id=job.id), job), model.encoder)
-        _, ranking = stages.rank(intent, stages.unretrieved(intent, page.cards, request.now), model, 1)
+        pool = stages.unretrieved(intent, page.cards, request.now, judge.phrase_columns(intent, [parsed]))
+        _, ranking = stages.rank(intent, pool, model, 1)
         stage = {name: float(column[0]) for name, column in ranking.stages.items()}
         qualified = intent.has_musts and stage["tier"] == 0
         scored.append(
             ((qualified + float(np.nanmean([stage["final"], stage["fit"]]))) / 2, job, intent, ranking)
         )
     scored.sort(key=lambda one: (-one[0], one[1].id))
-    people = page.people(request.index.today)
     return [
         SuitedJob(
             job_id=job.id,

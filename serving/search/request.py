@@ -18,19 +18,19 @@ from talentloop.schemas.search import Query, Search, Sort
 from talentloop.serving.llm.enrichment import Enrichment
 from talentloop.serving.models.tenant_champion import TenantChampion
 from talentloop.serving.models.version import Model
+from talentloop.serving.outcomes.reader import Outcomes
 from talentloop.serving.profiles.cards import Cards
 from talentloop.serving.search import trial
 from talentloop.serving.search.funnel import Funnel, Ranked
 from talentloop.serving.search.present.cursors import Context, Cursors, read_cursor
 from talentloop.serving.search.present.decision_log import Asker, DecisionLog, decision, unseen_rows
 from talentloop.serving.search.present.facets import facets
-from talentloop.serving.search.present.notes import notes
+from talentloop.serving.search.present.notes import box_reading, notes
 from talentloop.serving.search.present.page import Page
 from talentloop.serving.search.present.pager import Pager
 from talentloop.serving.search.query import closed
 from talentloop.serving.search.query.intent import Intent
 from talentloop.serving.search.query.understanding import Understanding
-from talentloop.serving.search.rank.outcomes import Outcomes
 from talentloop.serving.search.retrieve import clauses
 from talentloop.serving.search.trace import Trace
 
@@ -150,6 +150,7 @@ class Request:
             pager.response(page, token, self.model if search.explain else None),
         )
         response.facets, response.notes, response.query = counted, said, ranked.intent.query
+        response.box = box_reading(search.text)
         response.job_filters = closed.shown(ranked.intent.job_filters, self.index.scope)
         return response
 

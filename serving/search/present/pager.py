@@ -10,12 +10,14 @@ from talentloop.infra.stores import Stores
 from talentloop.schemas.response import SearchResponse
 from talentloop.schemas.result import Result
 from talentloop.serving.models.version import Model
+from talentloop.serving.outcomes.reader import Outcomes
 from talentloop.serving.profiles.cards import Cards, Rows
 from talentloop.serving.search.present import cursors
 from talentloop.serving.search.present.cursors import Context
 from talentloop.serving.search.present.page import Page, fill
 from talentloop.serving.search.present.results import explanations, results
-from talentloop.serving.search.rank.outcomes import Outcomes
+from talentloop.serving.search.query import closed
+from talentloop.serving.search.rank.outcomes import Marks
 from talentloop.serving.search.rank.ranking import Ranking
 from talentloop.serving.search.retrieve import clauses
 from talentloop.serving.search.trace import Trace
@@ -57,7 +59,11 @@ class Pager:
         return await fill(self.stores.profiles, index, still_passing, len(self.ranking), offset, size)
 
     async def response(self, page: Page, token: str | None, explainer: Model | None) -> SearchResponse:
-        shown = await asyncio.to_thread(self._results, page, explainer)
+        shown, marks = await asyncio.gather(
+            asyncio.to_thread(self._results, page, explainer), self._marks(page)
+        )
+        for result in shown:
+            result.finalist, result.hired = marks.get(result.candidate_id, (False, False))
         return SearchResponse(
             search_id=self.context.search_id,
             model=self.context.model,
@@ -70,6 +76,11 @@ class Pager:
             timings_ms={},
         )
 
+    async def _marks(self, page: Page) -> dict[str, Marks]:
+        with self.trace.optional("outcomes"):
+            return await self.outcomes.marks(self.index.scope.tenant, page.cards.ids)
+        return {}
+
     def _results(self, page: Page, explainer: Model | None) -> list[Result]:
         shown = results(
             self.context.query, self.ranking, page.rows, page.cards, page.people(self.index.today)
@@ -78,5 +89,5 @@ class Pager:
             for result, explanation in zip(
                 shown, explanations(explainer, self.ranking, page.rows), strict=True
             ):
-                result.explanation = explanation
+                result.explanation = closed.explained(explanation, self.index.scope)
         return shown

@@ -7,10 +7,12 @@ from dataclasses import replace
 from talentloop.infra.opensearch.mapping import may_find
 from talentloop.infra.opensearch.search_index import SearchIndex
 from talentloop.infra.stores import Stores
-from talentloop.schemas.errors import NotFound
+from talentloop.schemas import limits
+from talentloop.schemas.errors import InvalidInput, NotFound
 from talentloop.schemas.events import Job
 from talentloop.schemas.search import Query
 from talentloop.serving.language.asking import Example
+from talentloop.serving.outcomes.reader import Outcomes
 from talentloop.serving.profiles import search_fields
 from talentloop.serving.profiles.cards import Cards
 from talentloop.serving.search.query import closed
@@ -18,8 +20,9 @@ from talentloop.serving.search.query.intent import Intent
 from talentloop.serving.search.query.interpret import Sources, interpret
 from talentloop.serving.search.query.spelling import Speller
 from talentloop.serving.search.query.vocabulary import Vocabularies
-from talentloop.serving.search.rank.outcomes import Outcomes, Verdicts
+from talentloop.serving.search.rank.outcomes import Verdicts
 from talentloop.serving.search.trace import Trace
+from talentloop.serving.text.cross_encoder import phrase_encoder
 from talentloop.serving.text.encoder import Encoder
 
 LIKED_PEOPLE = 20
@@ -36,10 +39,7 @@ class Understanding:
     ) -> Intent:
         closed.check(query.filters.attributes if query.filters else (), index.scope)
         job = await _job(query.job_id, stores) if query.job_id else None
-        verdicts = Verdicts([], [])
-        if job:
-            with trace.optional("outcomes"):
-                verdicts = await self._outcomes.for_job(job.id)
+        verdicts = await self._outcomes.for_job(stores, job.id) if job else Verdicts([], [])
         examples, cards = await _examples(query.like or [], stores, index, encoder.dim)
         sources = Sources(
             query,
@@ -51,7 +51,33 @@ class Understanding:
             await self._speller.corrections(query.text, index),
             await self._vocabularies.of(index),
         )
-        return replace(await _interpreted(sources, encoder, trace), example_refs=cards.refs.tolist())
+        intent = await _interpreted(sources, encoder, trace)
+        return replace(
+            intent, example_refs=cards.refs.tolist(), confined=await self._confined(intent, stores)
+        )
+
+    async def _confined(self, intent: Intent, stores: Stores) -> list[str] | None:
+        """Who passes `applied` and `finalists`. They are hard filters, so a failure here is the search's."""
+        lists = []
+        if any(each.applied for each in intent.filters):
+            if not intent.job:
+                raise InvalidInput(
+                    "filters.applied: needs the `job_id` of the job whose applicants are meant."
+                )
+            lists.append(await stores.applicants(intent.job.id))
+            if len(lists[0]) > limits.FILTER_IDS:
+                raise InvalidInput(
+                    f"The job has {len(lists[0]):,} applicants, and one search ranks at most {limits.FILTER_IDS:,}. "
+                    "Name some of them in `candidate_ids`, or search without `applied`."
+                )
+        if any(each.finalists for each in intent.filters):
+            if not intent.wanted:
+                raise InvalidInput(
+                    "filters.finalists: needs a job or a title, to which their jobs are similar."
+                )
+            title = phrase_encoder().titles([intent.wanted])[0]
+            lists.append(await self._outcomes.finalists(stores.scope.tenant, title))
+        return sorted(set(lists[0]).intersection(*lists[1:])) if lists else None
 
 
 async def _interpreted(sources: Sources, encoder: Encoder, trace: Trace) -> Intent:

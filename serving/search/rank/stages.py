@@ -85,10 +85,12 @@ def judged(intent: Intent, found: Retrieved, now: datetime) -> Pool:
     return Pool(cards, columns | judge.columns(intent, cards, columns, day), day, None)
 
 
-def unretrieved(intent: Intent, cards: Cards, now: datetime) -> Pool:
-    """`judged`, for people who came from no retriever, and so have no BM25."""
-    everyone = np.ones(len(cards), bool)
-    return judged(intent, Retrieved(cards, np.full(len(cards), np.nan, np.float32), everyone, everyone), now)
+def unretrieved(
+    intent: Intent, cards: Cards, now: datetime, columns: Mapping[str, Column] | None = None
+) -> Pool:
+    """`judged`, for people who came from no retriever, and so have no BM25. `columns` are `judge.phrase_columns`."""
+    everyone, unknown = np.ones(len(cards), bool), np.full(len(cards), np.nan, np.float32)
+    return judged(intent, Retrieved(cards, unknown, everyone, everyone, columns=dict(columns or {})), now)
 
 
 def fuse(pool: Pool, protected: Mask, model: Ranker, depth: int) -> Pool:

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import date
 from itertools import chain, count
 
@@ -23,7 +23,7 @@ PROTECTED_SHARE = 0.4
 """Of the depth, for the people near the job, and for the most recently active where they are asked for."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Retrieval:
     intent: Intent
     index: SearchIndex
@@ -31,15 +31,16 @@ class Retrieval:
     today: date
     depth: int
     sort: Sort = "best"
-    musts: list[Clause] = field(init=False)
 
     def __post_init__(self) -> None:
-        wanted = musts.clauses(self.intent, self.today)
         room = clauses.HARD_CLAUSES - dsl.size(self.hard)
+        self.musts = musts.clauses(self.intent, self.today)
         # Fewer clauses let more people through, and ranking judges them all the same.
-        while dsl.size(wanted) > room:
-            wanted = wanted[:-1]
-        object.__setattr__(self, "musts", wanted)
+        while dsl.size(self.musts) > room:
+            self.musts.pop()
+        certain = musts.certain(self.intent, self.today)
+        self.certain = certain if dsl.size(certain) <= room else []
+        """Whoever passes these meets the musts. Empty without any, or with more than OpenSearch takes."""
 
     async def run(self) -> Retrieved:
         lexical, semantic, nearby, recent = await asyncio.gather(
@@ -90,7 +91,7 @@ class Retrieval:
         if self.sort != "recent":
             return []
         scoring = clauses.lexical(self.intent.text, self.intent.preferences)
-        matching = [*self.hard, *self.musts, *([scoring] if scoring else [])]
+        matching = [*self.hard, *(self.certain or ([scoring] if scoring else []))]
         return await self.index.latest(matching, max(round(self.depth * PROTECTED_SHARE), 1))
 
 

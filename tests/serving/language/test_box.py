@@ -9,7 +9,10 @@ from talentloop.schemas.candidate import Candidate
 from talentloop.schemas.errors import InvalidInput
 from talentloop.serving.language.asking import plain, preferences
 from talentloop.serving.language.box import Term, parse
+from talentloop.serving.profiles.resume.completion import completed, reading_of
 from talentloop.serving.search.present.evidence import evidence
+from talentloop.serving.search.present.evidence.quotes import Texts
+from talentloop.serving.search.present.page import Shown
 from talentloop.serving.search.retrieve.clauses import hard, lexical
 
 PIECES = [
@@ -93,6 +96,8 @@ def test_syntax_says_what_is_required_and_banned(text, conditions):
         ('"line cook" near Boston', '"line cook"', "near Boston"),
         ('"head baker"~2', '"head baker"~2', ""),
         ("(CPA) auditor not from banking", "", "CPA auditor not from banking"),
+        ("sales and marketing lead (remote), no agencies", "", "sales and marketing lead remote no agencies"),
+        ("(rust) and not perl", "rust AND NOT perl", ""),
         ("Einkauf and Logistik (m/w/d)", "", "Einkauf and Logistik"),
         ("past:intern -tags:agency cert:PMP", "past_title:intern AND NOT tag:agency AND certificate:PMP", ""),
         ('location:"Austin, TX" school:rice', 'place:"Austin, TX" AND school:rice', ""),
@@ -187,5 +192,7 @@ def test_any_text_is_read(text):
     wanted = preferences(text, text, text)
     hard(text, [], date(2027, 1, 1))
     lexical(text, wanted)
-    for quote in evidence(Candidate(id="c", title=text, summary=f"java {text}"), text, wanted):
+    sent = Candidate(id="c", title=text, summary=f"java {text}")
+    reading = reading_of(sent, date(2027, 1, 1))
+    for quote in evidence(Texts(Shown(sent, completed(sent, reading), reading)), text, wanted):
         assert all(0 <= start < end <= len(quote.text) for start, end in quote.spans)

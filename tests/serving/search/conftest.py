@@ -2,19 +2,21 @@
 
 import asyncio
 import itertools
+from contextlib import asynccontextmanager
 from datetime import UTC, datetime, timedelta
 
 import pytest
 
 from talentloop.infra.clients import Clients
 from talentloop.infra.kafka import admin as kafka
-from talentloop.infra.opensearch import search_index
+from talentloop.infra.opensearch import indexes
 from talentloop.schemas.decision import Decision
 from talentloop.schemas.events import EVENT
 from talentloop.schemas.scope import Scope
 from talentloop.schemas.search import Search
 from talentloop.serving.search.engine import Engine
 from talentloop.streams.agents import Agents
+from talentloop.streams.indexing.lifecycle import Lifecycle
 from talentloop.streams.indexing.writer import Indexer
 from talentloop.streams.outcomes.projector import OutcomeProjector
 
@@ -31,18 +33,28 @@ class Desk:
         self._numbers = itertools.count()
         self._start = datetime.now(UTC) - timedelta(hours=1)
 
-    async def send(self, kind, *bodies):
-        events = [
-            EVENT.validate_python(
-                {"type": kind, "id": f"e{n}", "at": self._start + timedelta(milliseconds=n), **body}
-            )
-            for body, n in zip(bodies, self._numbers, strict=False)
-        ]
-        await self._handlers[self.settings.topics.for_event(events[0])]([(event, None) for event in events])
-        await search_index.refresh(self.clients.opensearch, self.settings)
+    def event(self, kind, body):
+        n = next(self._numbers)
+        return EVENT.validate_python(
+            {"type": kind, "id": f"e{n}", "at": self._start + timedelta(milliseconds=n), **body}
+        )
 
-    async def add(self, *people):
-        await self.send("candidate.upserted", *({"candidate": person} for person in people))
+    @asynccontextmanager
+    async def engine_with(self, **sections):
+        """Another desk on the same data, with these settings changed."""
+        changed = {
+            name: getattr(self.settings, name).model_copy(update=one) for name, one in sections.items()
+        }
+        async with Clients(self.settings.model_copy(update=changed)) as clients, Engine(clients) as engine:
+            yield Desk(clients, engine)
+
+    async def send(self, kind, *bodies):
+        events = [self.event(kind, body) for body in bodies]
+        await self._handlers[self.settings.topics.for_event(events[0])]([(event, None) for event in events])
+        await indexes.refresh(self.clients.opensearch, self.settings)
+
+    async def add(self, *people, tenant="default"):
+        await self.send("candidate.upserted", *({"candidate": one, "tenant": tenant} for one in people))
 
     async def search(self, text=None, scope=ANYONE, **fields):
         asked = Search.model_validate({"text": text, "explore": False, **fields})
@@ -67,6 +79,6 @@ async def desk(settings):
     settings = settings.model_copy(update={"funnel": patient})
     async with Clients(settings) as clients, Engine(clients) as engine:
         desk = Desk(clients, engine)
-        await desk.indexer.ensure()
+        await Lifecycle(clients.opensearch, settings).build()
         await desk.projector.rebuild()
         yield desk

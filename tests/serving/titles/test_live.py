@@ -12,15 +12,18 @@ import pytest
 
 from talentloop.infra import local
 from talentloop.infra.client import Client
+from talentloop.infra.clients import Clients
 from talentloop.infra.opensearch import client as opensearch
-from talentloop.infra.opensearch import search_index
+from talentloop.infra.opensearch import indexes
 from talentloop.infra.redis import client as redis
 from talentloop.infra.settings.text import LlmSettings
 from talentloop.infra.stores import Stores
 from talentloop.schemas.events import CandidateErased, CandidateUpserted
+from talentloop.schemas.scope import Scope
 from talentloop.schemas.search import Search
 from talentloop.serving.search.engine import Engine
 from talentloop.streams.indexing.describe import Enricher
+from talentloop.streams.indexing.lifecycle import Lifecycle
 from talentloop.streams.indexing.writer import Indexer
 
 PEOPLE = [
@@ -42,9 +45,9 @@ class Pool:
         stores = Stores(self.client, self.settings)
         await stores.ensure()
         indexer = Indexer(self.client, settings or self.settings)
-        await indexer.ensure()
+        await Lifecycle(self.client, settings or self.settings).build()
         await indexer.apply((await stores.profiles.apply([(event, None) for event in events])).profiles)
-        await search_index.refresh(self.client, self.settings)
+        await indexes.refresh(self.client, self.settings)
 
     async def load(self, settings=None):
         await self.send([event(CandidateUpserted, "upserted", candidate=one) for one in PEOPLE], settings)
@@ -53,12 +56,12 @@ class Pool:
         async with redis.connect(self.settings, 10) as cache:
             async with aclosing(Enricher(self.client, cache, self.settings)) as enricher:
                 indexed = await enricher.sweep()
-            await search_index.refresh(self.client, self.settings)
+            await indexes.refresh(self.client, self.settings)
             return indexed
 
     async def search(self, text, **more):
-        async with Engine(self.settings) as engine:
-            response = await engine.search(Search(text=text, explore=False, **more))
+        async with Clients(self.settings) as clients, Engine(clients) as engine:
+            response = await engine.search(Search(text=text, explore=False, **more), Scope())
         return [result.candidate_id for result in response.results], "llm" in response.degraded
 
 
