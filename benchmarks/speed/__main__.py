@@ -1,6 +1,8 @@
 """Times talentloop with default settings, the bare services and the peer, on one deployment in one run.
 
     python -m benchmarks.speed --pool 10000 100000 1000000 --out figures.json
+    python -m benchmarks.speed --resumes FOLDER --pool 20000 --peer-pool 1000 --out resumes.json
+    python -m benchmarks.speed --pool 100000 --peer-pool 0 --narrow --tenants 1000 --out tenants.json
 
 The pool grows from each size to the next. Run it on an idle machine.
 """
@@ -15,12 +17,12 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-import psutil
 import uvloop
 from opensearchpy import AsyncOpenSearch
 
-from benchmarks.speed import floors, recall, report, searching, streaming, wide
-from benchmarks.speed.work import Json, candidates, flat, say, searches
+from benchmarks.speed import floors, recall, report, searching, streaming, tenants, wide
+from benchmarks.speed.real import Spliced
+from benchmarks.speed.work import Generated, Json, Source, memory, processor_seconds, say
 from talentloop.infra import local
 from talentloop.infra.opensearch import client as opensearch
 from talentloop.infra.process import interpreter
@@ -36,15 +38,20 @@ def main() -> None:
     )
     parser.add_argument("--pool", type=int, nargs="+", default=[100_000])
     parser.add_argument("--peer-pool", type=int, default=5000, help="0 leaves the peer out")
+    parser.add_argument("--resumes", type=Path, help="splice the pool from the real résumés in this folder")
+    parser.add_argument("--tenants", type=int, default=0, help="then add this many tenants")
+    parser.add_argument("--tenant-pool", type=int, default=1000, help="people in each of those")
+    parser.add_argument("--narrow", action="store_true", help="time only indexing and plain searches")
+    parser.add_argument("--config", help="a TOML file of settings, such as `opensearch.shards`")
     parser.add_argument("--out", type=Path, help="every figure as JSON, and beside it a plot")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         Path(folder).chmod(0o711)
-        home = load_settings({"home": Path(folder) / "home"}, {})
+        home = load_settings(
+            {"home": Path(folder) / "home"} | ({"config": options.config} if options.config else {}), {}
+        )
         try:
-            figures = uvloop.run(
-                measure(local.up(home, say), sorted(options.pool), options.peer_pool, options.out)
-            )
+            figures = uvloop.run(measure(local.up(home, say), options))
         finally:
             local.down(home)
     print(report.table(figures))
@@ -52,8 +59,10 @@ def main() -> None:
         report.plot(figures, options.out.with_suffix(".png"))
 
 
-async def measure(settings: Settings, sizes: list[int], peer_pool: int, out: Path | None) -> Json:
-    figures: Json = {"pools": {}}
+async def measure(settings: Settings, options: argparse.Namespace) -> Json:
+    source: Source = Spliced(options.resumes) if options.resumes else Generated()
+    sizes, out = sorted(options.pool), options.out
+    figures: Json = {"source": source.name, "pools": {}}
 
     def note(part: Json, name: str, value: object) -> None:
         part[name] = value
@@ -61,24 +70,33 @@ async def measure(settings: Settings, sizes: list[int], peer_pool: int, out: Pat
         if out:
             out.write_text(json.dumps(figures, indent=1))
 
-    asked = searches(seed=1)
-    # The targets that do not name a size are measured at 100,000, or as near as this run gets.
+    asked = source.searches(seed=1)
+    # Work that names no size is measured at 100,000, or as near as this run gets.
     main_size = figures["main_size"] = min(sizes, key=lambda size: abs(size - 100_000))
     async with opensearch.connect(settings, 300) as client, searching.api(settings) as api:
-        bare = floors.Bare(client)
+        bare = floors.Bare(client, settings, source)
         interpreter.settle()  # or this client's own collections would count against the bare services
         for start, size in zip([0, *sizes], sizes, strict=False):
             say(f"Growing the pool to {size:,}")
             here = figures["pools"][str(size)] = {}
-            note(here, "indexed_per_s", await streaming.ingest(settings, client, start, size))
+            note(
+                here,
+                "indexed_per_s",
+                await streaming.ingest(settings, client, streaming.of_default(source, start, size)),
+            )
             vectors = await recall.indexed_vectors(client, settings, size)
-            await settled(client)
+            await streaming.settled(client)
             note(here, "bare_indexed_per_s", await bare.index(start, size, vectors))
-            await settled(client)
+            await streaming.settled(client)
             await bare.retrieve(islice(asked, WARM_UP))
             await searching.throughput(api.search, islice(asked, WARM_UP))
             timed = list(islice(asked, TIMED))
+            before = processor_seconds(settings)
             note(here, "http", await searching.latency(api.search, timed))
+            used = {
+                name: (now - before[name]) * 1000 / TIMED for name, now in processor_seconds(settings).items()
+            }
+            note(here, "processor_ms_each", used)
             note(here, "bare", await bare.retrieve(timed))
             note(here, "http_per_s", await searching.throughput(api.search, islice(asked, TOGETHER)))
             async with searching.topic(settings) as ask:
@@ -91,48 +109,45 @@ async def measure(settings: Settings, sizes: list[int], peer_pool: int, out: Pat
                 async with searching.second_api(settings, "funnel.l2=0") as plain:
                     await searching.throughput(plain.search, islice(asked, WARM_UP))
                     note(figures, "without_l2", await searching.latency(plain.search, islice(asked, TIMED)))
-                if peer_pool:
-                    note(figures, "peer", await asyncio.to_thread(peer, settings, peer_pool, asked))
+                if options.peer_pool:
+                    note(
+                        figures,
+                        "peer",
+                        await asyncio.to_thread(peer, settings, source, options.peer_pool, asked),
+                    )
+            if size == main_size and not options.narrow:
                 note(figures, "wide", await wide.searches(settings, api, size, asked))
-                note(figures, "freshness", await streaming.freshness(api, size))
-                busy = await streaming.during_an_import(settings, client, api, size, islice(asked, 60))
+                note(figures, "freshness", await streaming.freshness(api, source, size))
+                busy = await streaming.during_an_import(
+                    settings, client, api, source, size, islice(asked, 60)
+                )
                 note(figures, "during_an_import", busy)
                 note(figures, "commands_ms", await wide.commands(settings))
                 note(
                     figures, "feedback_per_s", await streaming.feedback(settings, api, size, FEEDBACK_EVENTS)
                 )
                 note(figures, "idle_agent_per_s", floors.idle_agent(settings, FEEDBACK_EVENTS))
+        if options.tenants:
+            many = await tenants.measure(
+                settings, client, source, options.tenants, options.tenant_pool, asked
+            )
+            note(figures, "tenants", many)
     return figures
 
 
-async def settled(client: AsyncOpenSearch) -> None:
-    """Waits for merges, so that one system's leftovers do not slow the other."""
-    quiet = 0
-    while quiet < 3:
-        await asyncio.sleep(0.5)
-        merges = (await client.indices.stats(metric="merge"))["_all"]["total"]["merges"]["current"]
-        quiet = 0 if merges else quiet + 1
-
-
-def memory(settings: Settings) -> Json:
-    return {
-        name: psutil.Process(pid).memory_info().rss // 2**20 for name, pid in local.pids(settings).items()
-    }
-
-
 async def disk(client: AsyncOpenSearch, settings: Settings) -> int:
-    names = f"{settings.namespace}-search-*,{settings.namespace}-profiles"
+    names = f"{settings.namespace}-search-*,{settings.namespace}-profiles*"
     return (await client.indices.stats(index=names, metric="store"))["_all"]["primaries"]["store"][
         "size_in_bytes"
     ]
 
 
-def peer(settings: Settings, pool: int, asked: Iterator[Json]) -> Json:
+def peer(settings: Settings, source: Source, pool: int, asked: Iterator[Json]) -> Json:
     work = {
-        "opensearch": settings.opensearch.url,
-        "index": "peer",
+        "opensearch": settings.opensearch.url_with_credentials,
+        "index": f"{settings.namespace}-peer",
         "cache": str(settings.cache / "peer"),
-        "people": [flat(candidate) for candidate in candidates(0, pool)],
+        "people": [source.flat(candidate) for candidate in source.candidates(0, pool)],
         "searches": list(islice(asked, 300)),
     }
     command = [sys.executable, "-m", "uv", "run", "--quiet", "--script", Path(__file__).with_name("peer.py")]

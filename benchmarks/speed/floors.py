@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 from opensearchpy import AsyncOpenSearch
 
-from benchmarks.speed.work import Json, candidates, each_timed, flat
+from benchmarks.speed.work import Json, Source, each_timed
 from talentloop.infra.opensearch import client as opensearch
 from talentloop.infra.settings import Settings
 from talentloop.serving.profiles.cards import quantise
@@ -24,7 +24,9 @@ BULK = 1000
 class Bare:
     """One plain index: standard analysis, and the same byte vectors as ours."""
 
-    def __init__(self, client: AsyncOpenSearch) -> None:
+    def __init__(self, client: AsyncOpenSearch, settings: Settings, source: Source) -> None:
+        self._index = f"{settings.namespace}-bare"
+        self._source = source
         self._client = client
         self._encoder = OwnEncoder()
 
@@ -45,22 +47,24 @@ class Bare:
         }
         index = {"knn": True, "number_of_replicas": 0, "refresh_interval": "1s"}
         await opensearch.ensure_index(
-            self._client, "bare", {"settings": index, "mappings": {"properties": fields}}
+            self._client, self._index, {"settings": index, "mappings": {"properties": fields}}
         )
         with tempfile.TemporaryFile() as file:
-            for number, person in enumerate(map(flat, candidates(start, stop)), start):
+            for number, person in enumerate(
+                map(self._source.flat, self._source.candidates(start, stop)), start
+            ):
                 action = opensearch.dumps({"index": {"_id": person["id"]}})
                 file.write(action + b"\n" + opensearch.dumps(person | {"vector": vectors[number]}) + b"\n")
             file.seek(0)
 
             async def send() -> None:
                 while body := b"".join(islice(file, 2 * BULK)):
-                    answer = await self._client.bulk(body=body, index="bare", filter_path="errors")
+                    answer = await self._client.bulk(body=body, index=self._index, filter_path="errors")
                     assert not answer["errors"]
 
             started = time.perf_counter()
             await asyncio.gather(send(), send())
-            await opensearch.refresh(self._client, "bare")
+            await opensearch.refresh(self._client, self._index)
             return (stop - start) / (time.perf_counter() - started)
 
     async def retrieve(self, searches: Iterable[Json]) -> Json:
@@ -73,7 +77,7 @@ class Bare:
             )
             read = "hits.hits._score,hits.hits.fields"
             await asyncio.gather(
-                *(self._client.search(index="bare", body=body, filter_path=read) for body in bodies)
+                *(self._client.search(index=self._index, body=body, filter_path=read) for body in bodies)
             )
 
         return await each_timed(both, [list(self._queries(search)) for search in searches])

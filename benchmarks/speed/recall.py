@@ -8,9 +8,12 @@ from opensearchpy import AsyncOpenSearch
 
 from benchmarks.speed.work import Json
 from talentloop.infra.opensearch import client as opensearch
+from talentloop.infra.opensearch import indexes
+from talentloop.infra.opensearch.mapping import visible
 from talentloop.infra.opensearch.search_index import SearchIndex
 from talentloop.infra.settings import Settings
 from talentloop.schemas.filters import Filters
+from talentloop.schemas.scope import Scope
 from talentloop.serving.profiles.cards import Cards
 from talentloop.serving.search.retrieve import clauses
 from talentloop.serving.text.encoder import unit
@@ -23,7 +26,10 @@ async def indexed_vectors(client: AsyncOpenSearch, settings: Settings, pool: int
     """Row n is that of person n."""
     encoder = OwnEncoder()
     vectors = np.zeros((pool, encoder.dim), np.int8)
-    name, people = SearchIndex(client, settings, encoder.id).name, {"prefix": {"id": "person-"}}
+    name, people = (
+        indexes.live(settings, encoder.id),
+        {"bool": {"filter": [{"prefix": {"id": "person-"}}, *visible(Scope())]}},
+    )
     async for hits in opensearch.pages(client, name, people, 10_000, docvalue_fields=["card"], _source=False):
         cards = Cards.unpack([hit["fields"]["card"][0] for hit in hits], encoder.dim)
         vectors[_numbers(cards)] = cards.heads["profile"]
@@ -36,7 +42,7 @@ async def recall(
 ) -> Json:
     """The share of the exact top 100 among those retrieved, by the share of the pool that the filter passes."""
     encoder = OwnEncoder()
-    index = SearchIndex(client, settings, encoder.id)
+    index = SearchIndex(client, indexes.live(settings, encoder.id), Scope())
     queries = encoder.titles([search["text"] for search in searches])
     chunks = np.array_split(vectors, 20)
     cosines = np.concatenate([queries @ unit(chunk.astype(np.float32)).T for chunk in chunks], axis=1)
@@ -50,6 +56,13 @@ async def recall(
             shares.append(np.isin(best, _numbers(Cards.unpack(hits.cards, encoder.dim))).mean())
         figures[f"{1 / every:.1%}"] = float(np.mean(shares))
     return figures
+
+
+async def reached(client: AsyncOpenSearch, settings: Settings, tenant: str, search: Json) -> int:
+    """How many of a tenant's people the vector retriever returns."""
+    encoder = OwnEncoder()
+    index = SearchIndex(client, indexes.live(settings, encoder.id), Scope(tenant, frozenset()))
+    return len((await index.nearest(encoder.titles([search["text"]])[0], [], settings.funnel.retrieve)).cards)
 
 
 def _numbers(cards: Cards) -> list[int]:

@@ -1,4 +1,4 @@
-"""The figures beside their targets, and latency against the size of the pool."""
+"""The figures beside their baselines, and latency against the size of the pool."""
 
 from pathlib import Path
 
@@ -6,68 +6,72 @@ from matplotlib.figure import Figure
 
 from benchmarks.speed.work import Json
 
+ROLES = ("api", "search", "streams", "retrain")
+
 
 def table(figures: Json) -> str:
     pools = figures["pools"]
     main, largest_size = pools[str(figures["main_size"])], max(pools, key=int)
-    largest = pools[largest_size]
     rows = []
 
-    def ratio(work: str, ours: float, whose: str, theirs: float, unit: str, target: str) -> None:
-        times = theirs / ours if "faster" in target else ours / theirs
-        measured = f"{times:.0%}" if "%" in target else f"{times:.1f}x"
-        rows.append(
-            (work, f"{ours:,.0f}{unit}", f"{whose}: {theirs:,.{theirs < 10:d}f}{unit}", measured, target)
-        )
+    def ratio(work: str, ours: float, whose: str, theirs: float, unit: str) -> None:
+        rows.append((work, f"{ours:,.1f}{unit}", f"{whose}: {theirs:,.1f}{unit}", f"{ours / theirs:.2f}"))
 
     if peer := figures.get("peer"):
+        whose = f"peer at {peer['pool']:,}"
         ratio(
             "Whole funnel, median",
             main["http"]["median_ms"],
-            "peer",
+            f"{whose}, reranked",
             peer["reranked_ms"],
             " ms",
-            "10x faster",
         )
+        ratio("Whole funnel, median", main["http"]["median_ms"], f"{whose}, fused", peer["fused_ms"], " ms")
         ratio(
             "Without L2, median",
             figures["without_l2"]["median_ms"],
-            "peer",
+            f"{whose}, fused",
             peer["fused_ms"],
             " ms",
-            "2x faster",
         )
-        ratio("16 clients on HTTP", main["http_per_s"], "peer", peer["searches_per_s"], "/s", "10x")
-        ratio("16 clients on Kafka", main["kafka_per_s"], "peer", peer["searches_per_s"], "/s", "10x")
-        ratio("Kafka to searchable", main["indexed_per_s"], "peer", peer["indexed_per_s"], "/s", "20x")
-    ratio("Kafka to searchable", main["indexed_per_s"], "bare bulk", main["bare_indexed_per_s"], "/s", "40%")
-    ratio("Feedback", figures["feedback_per_s"], "idle agent", figures["idle_agent_per_s"], "/s", "35%")
-    at = f"at {int(largest_size):,}"
-    ours, bare = largest["indexed_per_s"], largest["bare_indexed_per_s"]
-    ratio(f"Kafka to searchable {at}", ours, "bare bulk", bare, "/s", "40%")
-    ratio(
-        f"Whole funnel {at}, p95",
-        largest["http"]["p95_ms"],
-        "bare",
-        largest["bare"]["p95_ms"],
-        " ms",
-        "at most 3x",
-    )
-    for kind, took in figures["freshness"].items():
-        rows.append((f"An {kind} shows, p95", f"{took['p95_ms'] / 1000:.2f} s", "", "", "1.5 s"))
-    for share, found in largest["recall"].items():
-        rows.append((f"Recall {at}, filter passing {share}", f"{found:.3f}", "", "", "0.98"))
-    for role in ("api", "search", "streams", "retrain"):
-        then = f"at {figures['main_size']:,}"
+        ratio("16 clients on HTTP", main["http_per_s"], whose, peer["searches_per_s"], "/s")
+        ratio("16 clients on Kafka", main["kafka_per_s"], whose, peer["searches_per_s"], "/s")
+        ratio("Kafka to searchable", main["indexed_per_s"], whose, peer["indexed_per_s"], "/s")
+    for size, pool in pools.items():
+        at = f"at {int(size):,}"
+        for name in ("median", "p95"):
+            ratio(
+                f"Whole funnel {at}, {name}",
+                pool["http"][f"{name}_ms"],
+                "bare",
+                pool["bare"][f"{name}_ms"],
+                " ms",
+            )
         ratio(
-            f"Memory of `{role}` {at}",
-            largest["memory_mb"][role],
-            then,
-            main["memory_mb"][role],
-            " MB",
-            "1 GB, 120%",
+            f"Kafka to searchable {at}", pool["indexed_per_s"], "bare bulk", pool["bare_indexed_per_s"], "/s"
         )
-    lines = [("Work", "talentloop", "Against", "Ratio", "Target"), ("---",) * 5, *rows]
+    for kind, took in figures.get("freshness", {}).items():
+        rows.append((f"An {kind} shows, p95", f"{took['p95_ms'] / 1000:.2f} s", "", ""))
+    largest, at = pools[largest_size], f"at {int(largest_size):,}"
+    for share, found in largest["recall"].items():
+        rows.append((f"Recall {at}, filter passing {share}", f"{found:.3f}", "", ""))
+    then = f"at {figures['main_size']:,}"
+    for role in ROLES:
+        ratio(f"Memory of `{role}` {at}", largest["memory_mb"][role], then, main["memory_mb"][role], " MB")
+    if many := figures.get("tenants"):
+        among = f"{many['tenants']:,} tenants of {many['people_each']:,}"
+        ratio(
+            f"A search among {among}",
+            many["http"]["median_ms"],
+            f"one pool {then}",
+            main["http"]["median_ms"],
+            " ms",
+        )
+        rows.append((f"Recall among {among}", f"{many['recall']:.3f}", "", ""))
+        rows += [
+            (f"Memory that they add to `{role}`", f"{many['added_mb'][role]} MB", "", "") for role in ROLES
+        ]
+    lines = [(f"Work, on {figures['source']}", "talentloop", "Against", "Ratio"), ("---",) * 4, *rows]
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
@@ -82,7 +86,7 @@ def plot(figures: Json, path: Path) -> None:
         for statistic, line in (("median", "o-"), ("p95", "o--")):
             took = [pool[name][f"{statistic}_ms"] for pool in figures["pools"].values()]
             axes.plot(sizes, took, line, color=colour, label=f"{label}, {statistic}", markersize=4)
-    axes.set(xscale="log", xlabel="generated profiles", ylabel="milliseconds", ylim=0)
+    axes.set(xscale="log", xlabel=figures["source"], ylabel="milliseconds", ylim=0)
     axes.set_xticks(sizes, [f"{size:,}" for size in sizes])
     axes.spines[["top", "right"]].set_visible(False)
     figure.legend(loc="outside upper center", ncols=2, frameon=False)

@@ -16,7 +16,7 @@ from aiokafka import AIOKafkaConsumer, AIOKafkaProducer
 
 from benchmarks.speed.work import Json, each_timed
 from talentloop.infra import local
-from talentloop.infra.kafka.admin import connection
+from talentloop.infra.kafka.connection import connection
 from talentloop.infra.settings import Settings
 from talentloop.schemas.events import new_id
 
@@ -28,13 +28,14 @@ class Api:
     def __init__(self, session: aiohttp.ClientSession) -> None:
         self.session = session
 
-    async def post(self, route: str, body: object) -> Json:
-        async with self.session.post(route, data=orjson.dumps(body)) as response:
+    async def post(self, route: str, body: object, key: str | None = None) -> Json:
+        headers = {"Authorization": f"Bearer {key}"} if key else {}
+        async with self.session.post(route, data=orjson.dumps(body), headers=headers) as response:
             assert response.ok, await response.text()
             return orjson.loads(await response.read())
 
-    async def search(self, search: Json) -> Json:
-        return _whole(await self.post("/v1/search", search))
+    async def search(self, search: Json, key: str | None = None) -> Json:
+        return _whole(await self.post("/v1/search", search, key))
 
 
 @asynccontextmanager

@@ -1,10 +1,11 @@
 """Events, from Kafka to where they count."""
 
 import asyncio
+import itertools
 import random
 import tempfile
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 
 import orjson
@@ -12,23 +13,40 @@ from kafka import KafkaProducer
 from opensearchpy import AsyncOpenSearch
 
 from benchmarks.speed.searching import Api, latency
-from benchmarks.speed.work import Json, candidates, event, spread
+from benchmarks.speed.work import Json, Source, event, spread
 from talentloop.infra.kafka import admin as kafka
-from talentloop.infra.opensearch import search_index
+from talentloop.infra.kafka.connection import client_config
+from talentloop.infra.opensearch import indexes
 from talentloop.infra.settings import Settings
 from talentloop.retrain.simulation.pool import openings
+from talentloop.schemas.scope import DEFAULT_TENANT
 
 UPDATES_PER_SECOND = 200
 
 
-async def ingest(settings: Settings, client: AsyncOpenSearch, start: int, stop: int) -> float:
-    """People a second, from the first record sent to the last one searchable."""
+async def ingest(settings: Settings, client: AsyncOpenSearch, people: Iterable[tuple[str, Json]]) -> float:
+    """People a second, from the first record sent to the last one searchable. Each comes with their tenant."""
+    numbers = itertools.count()
     events = (
-        (one["id"], event("candidate.upserted", one["id"], candidate=one)) for one in candidates(start, stop)
+        (one["id"], event("candidate.upserted", f"{time.time_ns()}-{number}", candidate=one, tenant=tenant))
+        for (tenant, one), number in zip(people, numbers, strict=False)
     )
     started = await asyncio.to_thread(_through_the_agents, settings, settings.topics.imports, events)
-    await search_index.refresh(client, settings)
-    return (stop - start) / (time.perf_counter() - started)
+    await indexes.refresh(client, settings)
+    return next(numbers) / (time.perf_counter() - started)
+
+
+def of_default(source: Source, start: int, stop: int) -> Iterator[tuple[str, Json]]:
+    return ((DEFAULT_TENANT, one) for one in source.candidates(start, stop))
+
+
+async def settled(client: AsyncOpenSearch) -> None:
+    """Waits for merges, so that one system's leftovers do not slow the other."""
+    quiet = 0
+    while quiet < 3:
+        await asyncio.sleep(0.5)
+        merges = (await client.indices.stats(metric="merge"))["_all"]["total"]["merges"]["current"]
+        quiet = 0 if merges else quiet + 1
 
 
 async def feedback(settings: Settings, api: Api, pool: int, count: int) -> float:
@@ -60,7 +78,7 @@ def _through_the_agents(settings: Settings, topic: str, events: Iterable[tuple[s
     with tempfile.TemporaryFile() as file:
         file.writelines(key.encode() + b" " + orjson.dumps(value) + b"\n" for key, value in events)
         file.seek(0)
-        with closing(KafkaProducer(**kafka.client_config(settings), **options)) as producer:
+        with closing(KafkaProducer(**client_config(settings), **options)) as producer:
             started = time.perf_counter()
             for number, line in enumerate(file, 1):
                 key, _, value = line.partition(b" ")
@@ -77,7 +95,7 @@ def _through_the_agents(settings: Settings, topic: str, events: Iterable[tuple[s
             time.sleep(0.2)
 
 
-async def freshness(api: Api, pool: int, probes: int = 25) -> Json:
+async def freshness(api: Api, source: Source, pool: int, probes: int = 25) -> Json:
     """From sending an update or an erasure to a search that shows it, under a steady stream of other updates."""
 
     async def churn() -> None:
@@ -86,7 +104,7 @@ async def freshness(api: Api, pool: int, probes: int = 25) -> Json:
             first = draw.randrange(pool - 20)
             batch = [
                 event("candidate.upserted", time.time_ns(), candidate=c)
-                for c in candidates(first, first + 20)
+                for c in source.candidates(first, first + 20)
             ]
             await api.post("/v1/events", batch)
             due += len(batch) / UPDATES_PER_SECOND
@@ -115,14 +133,14 @@ async def freshness(api: Api, pool: int, probes: int = 25) -> Json:
 
 
 async def during_an_import(
-    settings: Settings, client: AsyncOpenSearch, api: Api, pool: int, searches: Iterable[Json]
+    settings: Settings, client: AsyncOpenSearch, api: Api, source: Source, pool: int, searches: Iterable[Json]
 ) -> Json:
     """Searches and live updates while the agents work through a backlog of people who are sent again."""
-    importing = asyncio.create_task(ingest(settings, client, 0, min(pool, 60_000)))
+    importing = asyncio.create_task(ingest(settings, client, of_default(source, 0, min(pool, 60_000))))
     topic = settings.topics.imports
     while not (await asyncio.to_thread(kafka.lag, settings))[topic] and not importing.done():
         await asyncio.sleep(0.5)
-    figures = {"search": await latency(api.search, searches), **await freshness(api, pool, probes=5)}
+    figures = {"search": await latency(api.search, searches), **await freshness(api, source, pool, probes=5)}
     figures["import_outlasted_it"] = not importing.done()
     await importing
     return figures
