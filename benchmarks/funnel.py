@@ -23,7 +23,7 @@ from kafka import KafkaAdminClient
 
 from talentloop.infra.clients import Clients
 from talentloop.infra.kafka.connection import client_config
-from talentloop.infra.opensearch import search_index
+from talentloop.infra.opensearch import indexes
 from talentloop.infra.settings import load_settings
 from talentloop.schemas.candidate import Candidate
 from talentloop.schemas.events import CandidateUpserted
@@ -33,6 +33,7 @@ from talentloop.schemas.scope import Scope
 from talentloop.schemas.search import Search
 from talentloop.serving.search.engine import Engine
 from talentloop.streams.agents import Agents
+from talentloop.streams.indexing.lifecycle import Lifecycle
 from talentloop.streams.indexing.writer import Indexer
 from talentloop.streams.outcomes.projector import OutcomeProjector
 
@@ -84,7 +85,11 @@ def ndcg(relevant: list[bool], findable: int) -> float:
 @asynccontextmanager
 async def engines(people: list[Candidate]) -> AsyncIterator[dict[str, Engine]]:
     """The default engine and one without L2, over these people, in a namespace that is removed afterwards."""
-    own = {"namespace": f"quality_{uuid.uuid4().hex[:8]}", "funnel.deadline_ms": 60_000, "funnel.l2_timeout_ms": 60_000}
+    own = {
+        "namespace": f"quality_{uuid.uuid4().hex[:8]}",
+        "funnel.deadline_ms": 60_000,
+        "funnel.l2_timeout_ms": 60_000,
+    }
     async with (
         Clients(load_settings(own)) as clients,
         Clients(load_settings(own | {"funnel.l2": 0})) as others,
@@ -100,13 +105,18 @@ async def engines(people: list[Candidate]) -> AsyncIterator[dict[str, Engine]]:
 
 async def load(clients: Clients, people: list[Candidate]) -> None:
     now, settings, stores = datetime.now(UTC), clients.settings, clients.stores(Scope())
-    events = [CandidateUpserted(type="candidate.upserted", id=one.id, at=now, candidate=one) for one in people]
-    indexer, projector = Indexer(clients.opensearch, settings), OutcomeProjector(stores, clients.redis, settings)
-    await indexer.ensure()
+    events = [
+        CandidateUpserted(type="candidate.upserted", id=one.id, at=now, candidate=one) for one in people
+    ]
+    indexer, projector = (
+        Indexer(clients.opensearch, settings),
+        OutcomeProjector(stores, clients.redis, settings),
+    )
+    await Lifecycle(clients.opensearch, settings).build()
     await projector.rebuild()
     handle = Agents(stores, indexer, projector, settings).by_topic()[settings.topics.candidates]
     await handle([(event, None) for event in events])
-    await search_index.refresh(clients.opensearch, settings)
+    await indexes.refresh(clients.opensearch, settings)
 
 
 async def remove(clients: Clients) -> None:
@@ -142,7 +152,9 @@ async def run(people: list[Candidate], tasks: dict[str, list[Judged]]) -> None:
         for name, searches in tasks.items():
             for system, engine in systems.items():
                 answers = [await answer(engine, search) for search, _ in searches]
-                report(name, system, [[one.candidate_id for one in each.results] for each in answers], searches)
+                report(
+                    name, system, [[one.candidate_id for one in each.results] for each in answers], searches
+                )
 
 
 def run_textbook(people: list[Candidate], tasks: dict[str, list[Judged]]) -> None:
@@ -152,7 +164,13 @@ def run_textbook(people: list[Candidate], tasks: dict[str, list[Judged]]) -> Non
     textbook = Textbook(people, load_settings().cache)
     for name in ("category name", "job_description"):
         found = [
-            textbook.search(search.text) if search.text else textbook.search(search.job_description or "", rerank=False, without=search.filters.exclude_ids[0] if search.filters else None)
+            textbook.search(search.text)
+            if search.text
+            else textbook.search(
+                search.job_description or "",
+                rerank=False,
+                without=search.filters.exclude_ids[0] if search.filters else None,
+            )
             for search, _ in tasks[name]
         ]
         for stage in found[0]:
@@ -163,7 +181,9 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("--every", type=int, default=1, help="Use every n-th résumé as a query.")
-    parser.add_argument("--only", choices=["resumes", "titles", "textbook"], help="The textbook funnel needs PyTorch.")
+    parser.add_argument(
+        "--only", choices=["resumes", "titles", "textbook"], help="The textbook funnel needs PyTorch."
+    )
     arguments = parser.parse_args()
     pool = resumes(arguments.data / "resumes", arguments.every)
     if arguments.only in (None, "resumes"):

@@ -55,7 +55,10 @@ def share(ids: list[str], req: Req) -> float:
 
 
 def say(**figures: Any) -> None:
-    print(json.dumps({name: round(v, 3) if isinstance(v, float) else v for name, v in figures.items()}), flush=True)
+    print(
+        json.dumps({name: round(v, 3) if isinstance(v, float) else v for name, v in figures.items()}),
+        flush=True,
+    )
 
 
 def is_proven(result: Result) -> Iterator[bool]:
@@ -82,31 +85,55 @@ async def top_tens(systems: dict[str, Engine], part: str, reqs: list[Req], show:
         for system, engine in systems.items():
             shares = []
             for req in having:
-                search = Search.model_validate({"text" if form == "sentence" else form: req[form], "size": TOP})
+                search = Search.model_validate(
+                    {"text" if form == "sentence" else form: req[form], "size": TOP}
+                )
                 response = await answer(engine, search)
                 shares.append(share([one.candidate_id for one in response.results], req))
                 proven += [shown for one in response.results for shown in is_proven(one)]
                 if show and system == "talentloop":
-                    print(f"\n{req['req']}, {form}: {shares[-1]:.2f}; {response.qualified} counted, {len(req['qualified'])} labelled")
+                    counts = f"{response.qualified} counted, {len(req['qualified'])} labelled"
+                    print(f"\n{req['req']}, {form}: {shares[-1]:.2f}; {counts}")
                     for one in response.results:
-                        print("  +" if one.candidate_id in req["qualified"] else "  -", one.candidate_id, one.profile.title, "|", one.reason)
+                        print(
+                            "  +" if one.candidate_id in req["qualified"] else "  -",
+                            one.candidate_id,
+                            one.profile.title,
+                            "|",
+                            one.reason,
+                        )
             say(part=part, form=form, system=system, qualified_share=fmean(shares), reqs=len(shares))
     say(part=part, ticks=len(proven), proven=fmean(proven))
 
 
 async def filters(engine: Engine, reqs: list[Req], labels: list[Req]) -> None:
     strings = [req for req in reqs if "boolean" in req]
-    returned = [len(await everyone(engine, Search(text=req["boolean"])) & set(req["qualified"])) for req in strings]
+    returned = [
+        len(await everyone(engine, Search(text=req["boolean"])) & set(req["qualified"])) for req in strings
+    ]
     say(boolean_strings_return=sum(returned) / sum(len(req["qualified"]) for req in strings))
     names = {one["skill"] for one in labels}
     for field in ("certificates", "skills"):
-        passing = {(name, key) for name in names for key in await everyone(engine, Search(filters=Filters.model_validate({field: [name]})))}
+        passing = {
+            (name, key)
+            for name in names
+            for key in await everyone(engine, Search(filters=Filters.model_validate({field: [name]})))
+        }
         # Résumés with an even id guided the rules.
         for half, digits in (("all", "0123456789"), ("odd", "13579")):
-            holders = {(one["skill"], one["id"]) for one in labels if one["holds"] and one["id"][-1] in digits}
+            holders = {
+                (one["skill"], one["id"]) for one in labels if one["holds"] and one["id"][-1] in digits
+            }
             passed = {pair for pair in passing if pair[1][-1] in digits}
             right = len(passed & holders)
-            say(filter=field, ids=half, passed=len(passed), right=right / len(passed), holders=len(holders), pass_=right / len(holders))
+            say(
+                filter=field,
+                ids=half,
+                passed=len(passed),
+                right=right / len(passed),
+                holders=len(holders),
+                pass_=right / len(holders),
+            )
 
 
 async def run(people: list[Candidate], reqs: dict[str, list[Req]], labels: list[Req], show: bool) -> None:
@@ -133,7 +160,9 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("--part", action="append", choices=["reqs", "tuning", "test", "postings"])
-    parser.add_argument("--only", choices=["talentloop", "textbook"], help="The textbook funnel needs PyTorch.")
+    parser.add_argument(
+        "--only", choices=["talentloop", "textbook"], help="The textbook funnel needs PyTorch."
+    )
     parser.add_argument("--show", action="store_true", help="Print each top ten, with its reasons.")
     arguments = parser.parse_args()
     pool, _ = resumes(arguments.data / "resumes", 1)

@@ -166,6 +166,17 @@ def canonical(name: str) -> str:
     return known(name) or " ".join(name.split())
 
 
+@lru_cache(20_000)
+def usual_names(entry: str) -> tuple[str, ...]:
+    """All that one entry of a list of certificates names, as "CPR/BLS" does. Being there settles "ITIL" or "PE"."""
+    found = [
+        usual
+        for start, end, usual, ambiguous in named(entry)
+        if not ambiguous or not entry[start:end].islower()
+    ]
+    return tuple(dict.fromkeys(found)) or (canonical(entry),)
+
+
 def with_implied(names: Iterable[str]) -> list[str]:
     """Each once, followed by those that come with it: a nurse practitioner is a registered nurse."""
     held = list(names)

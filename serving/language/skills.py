@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ahocorasick_rs import AhoCorasick
 
 from talentloop.serving.language import having
-from talentloop.serving.language.cues import lowered
+from talentloop.serving.language.cues import HAS_HAN, lowered
 from talentloop.serving.language.lists import lines
 from talentloop.serving.language.titles import is_role
 from talentloop.serving.language.tracing import traced
@@ -218,7 +218,8 @@ def _meant(hits: list[Hit], at: int, padded: str, text: str, short: bool) -> boo
     after = padded[end : end + 30].partition(" ")[0] or PAUSE
     if re.fullmatch(r"(?:19|20)\d\d", after) and alias.skill == "Spring":
         return False
-    if after in _TRADES or before in _MAKERS:
+    # Amid Chinese, no English word is an everyday one.
+    if after in _TRADES or before in _MAKERS or (end - start > 3 and HAS_HAN(before + after)):
         return True
     written, proper = (True, False) if short else _capitals(alias.spelling, text)
     if before in _JOINS and after in _JOINS and written and not _in_alphabet(padded, start, end):

@@ -61,7 +61,9 @@ def held_certificates(profile: ParsedProfile) -> list[str]:
     short = [profile.title, *profile.earlier_titles[:MOST_JOBS], *person.skills]
     statuses: dict[str, str] = {name: status for item in short for name, status in certificates.in_item(item)}
     statuses |= {name: one.status for text in texts for name, one in certificates.deciding(text).items()}
-    statuses |= {certificates.canonical(one.name): one.status for one in person.certificates}
+    statuses |= {
+        name: one.status for one in person.certificates for name in certificates.usual_names(one.name)
+    }
     return [name for name, status in statuses.items() if status == "held"]
 
 

@@ -6,11 +6,12 @@ from talentloop.schemas.requirements import Requirement
 from talentloop.schemas.result import Criterion, Evidence, Headline, Verdict
 from talentloop.serving.search.present.evidence.proof import signs
 from talentloop.serving.search.present.evidence.quotes import Texts, whole
+from talentloop.serving.search.rank.judge import NEARLY
 
 NAMED = 4
 """Of each sort of thing in a reason, at most."""
 _NOTES = {"pending": "pending", "expired": "expired", "negated": "denied", "other": "only mentioned"}
-_NEARLY = {"role": "a related role", "degree": "another subject", "skill": "fewer years"}
+_NEARLY = {"role": "has a related role", "degree": "another subject", "skill": "fewer years"}
 
 
 def criterion(at: int, one: Requirement, credit: float, texts: Texts, headline: Headline) -> Criterion:
@@ -44,7 +45,7 @@ def reason(criteria: Sequence[Criterion], *, explored: bool) -> str:
         parts = [f"Meets {len(met)} of {len(musts)} musts" if len(musts) > 1 else "Does not show the must"]
         lacked = [one for one in missed if one.need == "must"]
         excluded = [one.label for one in missed if one.need == "exclude"]
-        parts += [f"misses {_listed(lacked)}"] if lacked else []
+        parts += [f"lacks {_listed(lacked)}"] if lacked else []
         parts += [f"shows {' and '.join(excluded)}, which the search excludes"] if excluded else []
         parts += [f"the profile does not tell about {_listed(unknown)}"] if unknown else []
     parts += [f"{'also ' * bool(musts)}matches {_listed(extras)}"] if extras else []
@@ -74,17 +75,20 @@ def _shown(
         if years is None:
             return None, "no dated jobs"
         return whole("years_experience", f"{years:g} years"), None if has else f"has {years:g}"
-    partly = 0 < credit < 1 or (credit != credit and one.min_years is not None)
+    partly = NEARLY <= credit < 1 or (credit != credit and one.min_years is not None)
     found = signs(one, texts, surely=has or 0 < credit < 1)
     words = None
     for sign in found:
         if has and sign.status == "held":
-            return sign.words, None
+            earlier = one.kind == "role" and sign.words.text.casefold() != (headline.title or "").casefold()
+            return sign.words, "an earlier job" if earlier else None
         if not has and sign.status != "held":
             return sign.words, _NOTES[sign.status]
         if not has and (partly or one.kind in ("degree", "place", "clearance")):
             return sign.words, "not dated" if credit != credit else _NEARLY.get(one.kind) if partly else None
         words = words or sign.words
     if one.kind == "role" and headline.title:
-        return whole("title", headline.title), None if has else _NEARLY["role"] if partly else "another role"
+        return whole("title", headline.title), None if has else _NEARLY[
+            "role"
+        ] if partly else "has another role"
     return (words, None) if has else (None, "not mentioned")

@@ -56,7 +56,7 @@ def interpret(sources: Sources, encoder: Encoder | None, dim: int = 0) -> Intent
         found.keywords[:0] = sources.corrections.values()
         return _with_filters(found, filters)
 
-    box = query.text or getattr(job, "text", None) or ""
+    box = query.text or (job.text if job else None) or ""
     query, preferences, text = requirements.read(
         query, respelt(box, sources.corrections), job, vocabulary, preferences_of
     )

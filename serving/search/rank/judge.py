@@ -20,13 +20,13 @@ from talentloop.serving.search.rank.requirements import RADIUS_KM, Way, phrases,
 
 Mask = NDArray[np.bool_]
 
-SAME_ROLE, RELATED_ROLE = 0.7, 0.4
-"""The title scores from which two titles name the same kind of job, and neighbouring ones."""
+SAME_ROLE, RELATED_ROLE, DISTANT_ROLE = 0.7, 0.4, 0.25
+"""The title scores from which two jobs are of one kind, are neighbours, and have something in common."""
 NEARLY = 0.5
 """The credit for a related role, most of the years, or a degree in another subject."""
 COSTS: dict[Kind, float] = {"certificate": 1.3, "clearance": 1.3, "degree": 0.7, "place": 0.8, "years": 0.4}
 """What a missed must adds to the tier, where that is not 1. A licence is harder to make up for than a year."""
-UNKNOWN_SHARE, THIN_SHARE = 0.75, 0.3
+UNKNOWN_SHARE, THIN_SHARE = 0.9, 0.3
 """Of that cost, for an unknown; and where the profile is too thin to name any skill or licence."""
 MUSTS_TO_A_ROLE = 2.5
 """Among many musts, the role weighs as much as one in this many."""
@@ -116,7 +116,10 @@ def _role(one: Requirement, intent: Intent, cards: Cards) -> NDArray[Any]:
     score = np.max([np.vecdot(cards.title_vectors, vector) for vector in vectors], axis=0)
     helper = _says(cards, "helper") & (not any(map(roles.is_helper, one.any_of)))
     same = worded | ((score >= SAME_ROLE) & ~helper)
-    return np.select([same, score >= RELATED_ROLE, score == 0], [1, NEARLY, np.nan], 0)
+    # Under a title such as "Consultant", only the rest of the profile tells the trade.
+    trade = np.max([score, *(np.vecdot(cards.profile_vectors, vector) for vector in vectors)], axis=0)
+    grades = [same, trade >= RELATED_ROLE, score == 0, trade >= DISTANT_ROLE]
+    return np.select(grades, [1, NEARLY, np.nan, NEARLY / 2], 0)
 
 
 def _holding(one: Requirement, cards: Cards, retrieval: Mapping[str, Column]) -> NDArray[Any]:

@@ -92,7 +92,7 @@ def _skill_slowly(name: str, texts: Texts) -> Iterator[Sign]:
         for start, end in places or located(text, phrase):
             yield Sign("held", quote(field, text, start, end))
     for one in person.certificates:
-        if skill in map(skills.canonical, certificates.with_implied([certificates.canonical(one.name)])):
+        if skill in map(skills.canonical, certificates.with_implied(certificates.usual_names(one.name))):
             yield Sign(one.status, whole("certificates", one.name))
 
 
@@ -101,7 +101,7 @@ def _certificate(name: str, texts: Texts) -> Iterator[Sign]:
 
     def meets(held: str) -> bool:
         if usual:
-            return usual in certificates.with_implied([certificates.canonical(held)])
+            return usual in certificates.with_implied(certificates.usual_names(held))
         return set(telling_words(name)) <= set(telling_words(held))
 
     stated = [

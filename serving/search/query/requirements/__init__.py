@@ -68,7 +68,7 @@ def _read(
     )
     is_resume = postings.is_resume(description)
     found = list(box.requirements)
-    if (stored := getattr(job, "requirements", None)) is not None and not query.job_description:
+    if job and (stored := job.requirements) is not None and not query.job_description:
         typed_role = query.text and _need_of_role(query, box, None, is_resume) == "must"
         role = of_title(preferences.title, vocabulary, "must") if typed_role and preferences.title else []
         return merged([*found, *role, *stored]) if query.text else list(stored)

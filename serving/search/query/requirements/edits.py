@@ -12,7 +12,8 @@ from talentloop.serving.search.query.requirements.reading import of_title
 
 
 def stamp(preferences: Preferences) -> str:
-    return f"{crc32(preferences.model_dump_json().encode()):08x}"
+    as_sent_back = Preferences.model_validate(preferences.model_dump())
+    return f"{crc32(as_sent_back.model_dump_json().encode()):08x}"
 
 
 def preferences_after(requirements: list[Requirement], before: Preferences) -> Preferences:

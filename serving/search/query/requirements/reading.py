@@ -46,6 +46,9 @@ def of_title(title: str, vocabulary: Vocabulary, need: Need) -> list[Requirement
     """The role, and what its words ask besides: an ICU nurse is a nurse who has intensive care."""
     title = next((part for part in SEGMENTS.split(title) if names_role(terms(part))), title).strip()
     parts = re.split(r",? (?:or|oder|o) | ?/ ?|或", title)
+    # "IT or network specialist" shares its last word.
+    shared = title.split()[-1] if "/" not in title and names_role(terms(title)[-1:]) else ""
+    parts = [part if names_role(terms(part)) else f"{part} {shared}" for part in parts]
     if len(parts) > 1 and all(names_role(terms(part)) for part in parts):
         return [_role(parts, need)]
     named = [one for one in things(title, vocabulary, typed=True) if one.kind in ("skill", "certificate")]
@@ -97,7 +100,9 @@ def _within_trade(one: Requirement, trade: list[Role]) -> Requirement:
     for role in trade:
         if roots <= {word[:ROOT_LETTERS] for word in (*stems([role.head]), *role.narrowed_by)}:
             is_head = not roots <= {word[:ROOT_LETTERS] for word in role.narrowed_by}
-            return one.model_copy(update={"need": "nice" if is_head else "must", "min_years": None})
+            return one.model_copy(
+                update={"need": "nice" if is_head or len(trade) > 1 else "must", "min_years": None}
+            )
     return one
 
 

@@ -34,6 +34,7 @@ _OR = re.compile(
     r"|bzw\.?)\b|或者?)"
     r"(?: (?:an?|in|from|at|with|ex|en|mit))*|/|\|)[\s(-]*"
 )
+_ASIDE = re.compile(r"(?: [a-z]+){0,2} ?\((?:e\.?g\.?,? |such as )?")
 _COMMA = re.compile(r" ?[,、] ?")
 _EXAMPLES = re.compile(
     r"(?:such as|e\.? ?g\.?|like|for example|one (?:or more )?of[^:(]{0,30}|z\. ?b\.|wie|como|例如|如)[\s:,(]*$"
@@ -135,7 +136,10 @@ def _alternatives(lower: str, things: list[Thing], typed: bool) -> list[list[Thi
             joined = 1 if "/" in gap and "or" not in gap else run
             groups[-joined:] = [[one for group in groups[-joined:] for one in group] + [thing]]
             run -= joined - 1
-        elif gap.strip() == "(" and thing.name == before.name:
+        elif _ASIDE.fullmatch(gap) or (
+            _COMMA.fullmatch(gap) and "(" in lower[groups[-1][0].start : before.end]
+        ):
+            # What stands in brackets after a thing is its other name, or its kinds.
             groups[-1].append(thing)
         else:
             groups.append([thing])

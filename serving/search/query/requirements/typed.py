@@ -13,7 +13,10 @@ from talentloop.serving.search.query.requirements.statements import stated
 from talentloop.serving.search.query.requirements.things import things
 
 _NOT_IN_TITLES = ("place", "employer", "degree", "clearance", "years", "language", "industry")
-_LEADS_IN = r"(?i)(?:\b(?:from|at|in|ex|aus|bei|en|de|fluent|native|bilingual|fließend\w*)[ -]+)*"
+_LEADS_IN = (
+    r"(?i)(?:\b(?:with|mit|con|who|speaks?|an?|active|from|at|in|ex|aus|bei|en|de|fluent|native|bilingual"
+    r"|fließend\w*)[ -]+)*"
+)
 _LEADS_OUT = r"(?:[ -]speak(?:ing|er)| industry| sector| background)?"
 
 

@@ -1,0 +1,184 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pydantic import ValidationError
+
+from talentloop.schemas.events import Job
+from talentloop.schemas.requirements import Requirement
+from talentloop.schemas.search import Query
+from talentloop.serving.search.query.interpret import Sources, interpret
+
+SIGNS = {"must": "", "nice": "?", "exclude": "-"}
+
+
+def intent(query, job=None):
+    return interpret(Sources(query, job), None, dim=4)
+
+
+def said(query):
+    return [f"{SIGNS[one.need]}{one.kind}: {one.label}" for one in query.requirements]
+
+
+def read(text=None, job=None, **fields):
+    return said(intent(Query(text=text, **fields), job).query)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("accountant not from banking", "role: accountant | -industry: Banking"),
+        ("recruiter with PHR or SHRM", "role: recruiter | certificate: PHR or SHRM"),
+        ("ICU nurse with an active RN license", "role: nurse | skill: Intensive Care | certificate: RN"),
+        ("analyst with at most 2 years of experience", "role: analyst | years: at most 2 years"),
+        (
+            "driver with CDL class A, 2-4 years",
+            "role: driver | certificate: CDL Class A | years: 2 to 4 years",
+        ),
+        (
+            "developer, 5+ years of Java, Kafka a plus, in Berlin",
+            "role: developer | years: 5+ years | skill: 5+ years of Java | place: Berlin | ?skill: Kafka",
+        ),
+        (
+            "data engineer with Spark and Airflow, ideally dbt or Snowflake",
+            "role: data engineer | skill: Spark | skill: Airflow | ?skill: dbt or Snowflake",
+        ),
+        (
+            "designer who knows SolidWorks, CATIA or Creo",
+            "role: designer | skill: SolidWorks or CATIA or Creo",
+        ),
+        ("Spanish-speaking teller near Austin, TX", "role: teller | language: Spanish | place: Austin, TX"),
+        (
+            "engineer with Secret clearance, no managers",
+            "role: engineer | clearance: secret | -role: managers",
+        ),
+        (
+            "teacher with a master's degree in education or psychology",
+            "role: teacher | degree: master degree in education or psychology",
+        ),
+        ("software engineer ex-Google or Meta", "role: software engineer | employer: Google or Meta"),
+        ("nurse with Omnicell", "role: nurse | skill: Omnicell"),
+        (
+            "controller with a CPA or an MBA",
+            "role: controller | ?certificate: CPA | ?degree: master degree in business administration",
+        ),
+        (
+            "IT or network specialist",
+            "role: IT specialist or network specialist | ?skill: Information Technology",
+        ),
+        ("English teacher", "role: English teacher"),
+        ("CPA", "certificate: CPA"),
+        (
+            '(accountant OR controller) AND (CPA OR "certified public accountant")',
+            "role: accountant or controller | certificate: CPA",
+        ),
+        (
+            "Buchhalterin mit DATEV und 3 Jahren Erfahrung in München, SAP von Vorteil, nicht aus dem Bankwesen",
+            "role: Buchhalter | skill: DATEV | years: 3+ years | place: München | -industry: Banking | ?skill: SAP",
+        ),
+        (
+            "enfermera con UCI y al menos 3 años de experiencia en Madrid, inglés valorable",
+            "role: enfermero | skill: Intensive Care | years: 3+ years | place: Madrid | ?language: English",
+        ),
+        (
+            "5年以上经验的Java开发工程师，熟悉Spring或Kafka，本科以上学历，有Redis经验者优先",
+            "role: 开发工程师 | years: 5+ years | skill: Java | skill: Spring or Kafka | degree: bachelor degree"
+            " | ?skill: Redis",
+        ),
+    ],
+)
+def test_a_sentence_is_read_as_requirements(text, expected):
+    assert " | ".join(read(text)) == expected
+
+
+@pytest.mark.parametrize(
+    "description",
+    [
+        "Payroll Clerk\nDuties\n- Run reports in Tableau\nRequirements\n- 3-5 years of experience\n- ADP or Paychex\n"
+        "- Teamwork\nNice to have\n- Excel\nBenefits\n- Free CPA coaching",
+        "Payroll Clerk\nYou will run reports in Tableau. You must have 3+ years of experience and know ADP or Paychex. "
+        "Excel is a plus.",
+        "Payroll Clerk\nIhre Aufgaben:\n- Berichte in Tableau\nIhr Profil:\n- Mindestens 3 Jahre Berufserfahrung\n"
+        "- Kenntnisse in ADP oder Paychex\n- Excel wünschenswert",
+        "Payroll Clerk\nFunciones:\n- Informes en Tableau\nRequisitos:\n- 3 años de experiencia\n- ADP o Paychex\n"
+        "Se valorará:\n- Excel",
+        "Payroll Clerk\n岗位职责：\n制作Tableau报表\n任职要求：\n3年以上工作经验；熟悉ADP或Paychex；会Excel者优先",
+    ],
+    ids=["sections", "prose", "de", "es", "zh"],
+)
+def test_only_what_a_description_requires_is_a_must(description):
+    found = read(job_description=description)
+    musts = {one for one in found if one[0] != "?"}
+    assert musts == {"role: Payroll Clerk", "skill: Payroll", "years: 3+ years", "skill: ADP or Paychex"}
+    assert {"?skill: Excel", "?skill: Tableau"} <= set(found)
+
+
+def test_a_resume_in_a_descriptions_place_has_no_musts():
+    resume = "Accountant\nSkills\nSAP, Excel\nAccountant, 2015 - 2020\nClerk, 2012 - 2015"
+    assert not intent(Query(job_description=resume)).has_musts
+
+
+def test_a_jobs_place_is_no_must():
+    job = Job(id="j", title="Cashier", description="Must know POS.", location={"city": "Austin"})
+    assert read(job=job, job_id="j") == ["role: Cashier", "skill: Point of Sale", "?place: Austin"]
+
+
+def test_what_is_excluded_is_not_searched_for():
+    found = intent(Query(text="accountant not from banking"))
+    assert (found.text, found.wanted, found.preferences.skills) == ("accountant", "accountant", [])
+
+
+def test_a_query_sent_back_unchanged_is_the_same_search():
+    first = intent(Query(text="ICU nurse with ACLS, ideally Epic, 3+ years, not from insurance")).query
+    again = intent(Query.model_validate_json(first.model_dump_json())).query
+    assert (again.requirements, again.preferences) == (first.requirements, first.preferences)
+
+
+def test_either_requirements_or_preferences_can_be_edited_again_and_again():
+    query = intent(Query(text="accountant with SAP, not from banking")).query
+    query.requirements[1] = Requirement(kind="skill", any_of=["NetSuite"])
+    query = intent(query).query
+    assert query.preferences.skills == ["NetSuite"]
+    for title in ("auditor", "controller"):
+        query.preferences = query.preferences.model_copy(
+            update={"title": title, "skills": ["NetSuite", "excel"]}
+        )
+        query = intent(query).query
+        assert said(query) == [f"role: {title}", "skill: NetSuite", "-industry: Banking", "?skill: Excel"]
+
+
+def test_preferences_alone_replace_what_would_be_read():
+    assert read("accountant with SAP", preferences={"title": "chef", "years": 2}) == [
+        "role: chef",
+        "?years: 2+ years",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("fields", "message"),
+    [
+        ({"kind": "skill"}, "name the skill"),
+        ({"kind": "years", "min_years": 5, "max_years": 2}, "above"),
+        ({"kind": "degree", "any_of": ["MBA"]}, "subjects go in `fields`"),
+        ({"kind": "role", "any_of": ["chef"], "radius_km": 5}, "is for place"),
+    ],
+)
+def test_a_requirement_that_makes_no_sense_is_refused(fields, message):
+    with pytest.raises(ValidationError, match=message):
+        Requirement(**fields)
+
+
+PIECES = (
+    "nurse|or|and|not|no|with|ideally|a plus|,|(|)|/|5 years|0-2 years|9-3 years|at most|0 years|CPA|SAP|Go|MBA"
+    "|degree in|within 0 km of|in|Paris|from|banking|Secret clearance|Spanish|ex-|İß|ﬁ|的|会计|不要|\n|such as|e.g."
+)
+WORDS = st.sampled_from(PIECES.split("|"))
+
+
+@given(st.lists(WORDS, max_size=14).map(" ".join))
+def test_any_words_give_requirements_that_can_be_sent_back(text):
+    for query in (Query(text=text), Query(job_description=f"Requirements:\n{text}")):
+        shown = intent(query).query
+        assert (
+            intent(Query.model_validate_json(shown.model_dump_json())).query.requirements
+            == shown.requirements
+        )
