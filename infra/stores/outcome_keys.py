@@ -58,3 +58,4 @@ async def erase_tenant(redis: Any, settings: Settings) -> None:
             await redis.unlink(*some)
         for counter in ("titles", f"hires:{tenant}", f"finalists:{tenant}"):
             await redis.hincrby(keys.versions, counter)
+        await redis.hdel(keys.versions, f"people:{tenant}")

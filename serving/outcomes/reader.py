@@ -101,7 +101,7 @@ class Outcomes:
         np.bitwise_or.at(flags, owners, entries["flags"])
         return {
             ids[row]: Marks(bool(flags[row] & FINALIST), bool(flags[row] & HIRED))
-            for row in np.flatnonzero(flags & (FINALIST | HIRED))
+            for row in np.flatnonzero(flags & (FINALIST | HIRED)).tolist()
         }
 
     async def finalists(self, tenant: str, title: Vectors) -> list[str]:

@@ -4,7 +4,7 @@ import hashlib
 
 import numpy as np
 
-from talentloop.infra.llm.client import Embeddings
+from talentloop.infra.llm.client import Embeddings, Unusable
 from talentloop.infra.settings.text import TextSettings
 from talentloop.schemas.errors import Unavailable
 from talentloop.serving.text.encoder import Vectors
@@ -12,6 +12,7 @@ from talentloop.serving.text.hub_base import PrefixedEncoder, conventions
 
 BATCH_TEXTS = 32
 """The least that a common server takes by default."""
+_PLAIN = "engineer"
 
 
 class EndpointEncoder(PrefixedEncoder):
@@ -21,7 +22,7 @@ class EndpointEncoder(PrefixedEncoder):
         use = conventions(text.encoder or "", {}, text)
         super().__init__(use["query_prefix"], use["passage_prefix"])
         self._endpoint = Embeddings(text)
-        self.dim = len(self._endpoint.embed(["engineer"])[0])
+        self.dim = len(self._endpoint.embed([_PLAIN])[0])
         # Without the address: one model gives the same vectors wherever it is served.
         space = (text.encoder, self.dim, use["query_prefix"], use["passage_prefix"])
         self.id = hashlib.sha256(repr(space).encode()).hexdigest()[:12]
@@ -29,7 +30,7 @@ class EndpointEncoder(PrefixedEncoder):
     def _embed(self, prefix: str, texts: list[str]) -> Vectors:
         vectors = np.empty((len(texts), self.dim), np.float32)
         for start in range(0, len(texts), BATCH_TEXTS):
-            rows = self._endpoint.embed([prefix + text for text in texts[start : start + BATCH_TEXTS]])
+            rows = self._rows([prefix + text for text in texts[start : start + BATCH_TEXTS]])
             if any(len(row) != self.dim for row in rows):
                 raise Unavailable(
                     f"The embeddings endpoint no longer gives {self.dim} dimensions. Serve the same model "
@@ -37,3 +38,11 @@ class EndpointEncoder(PrefixedEncoder):
                 )
             vectors[start : start + BATCH_TEXTS] = rows
         return vectors
+
+    def _rows(self, texts: list[str]) -> list[list[float]]:
+        """A text that the endpoint refuses however short, while it takes others, counts as one without words."""
+        try:
+            return self._endpoint.embed(texts)
+        except Unusable:
+            self._endpoint.embed([_PLAIN])
+        return [row for text in texts for row in self._rows([text])] if len(texts) > 1 else [[0.0] * self.dim]

@@ -100,7 +100,8 @@ class Runner(ConsumerLoop):
     async def _write(self, batch: list[tuple[Any, Place]], again: bool = False) -> dict[Place, str]:
         """Write what can be written, halving a batch that fails. Returns the reason for each of the rest."""
         try:
-            return dict(await patiently(partial(self._handler, batch)) or {})
+            refused = await patiently(partial(self._handler, batch))
+            return dict(refused or {})
         except Exception as error:
             failure = error
         if len(batch) > 1:

@@ -28,11 +28,10 @@ def test_a_patch_stays_a_patch_on_the_wire():
     assert key_of(again) == "7"
 
 
-def test_unknown_fields_are_ignored_in_events_and_refused_in_searches():
+def test_an_unknown_filter_is_refused_in_a_job_as_in_a_search():
     filters = {"min_years": 3, "salary": 9, "location": {"country": "DE", "zip": "10115"}}
-    assert (
-        event("job.upserted", job={"id": "j", "title": "Chef", "filters": filters}).job.filters.min_years == 3
-    )
+    with pytest.raises(ValidationError, match="salary"):
+        event("job.upserted", job={"id": "j", "title": "Chef", "filters": filters})
     with pytest.raises(ValidationError) as refusal:
         Search.model_validate({"filters": filters})
     assert "filters.salary" in reasons(refusal.value)

@@ -10,12 +10,14 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from talentloop.infra.kafka import admin as kafka
+from talentloop.infra.kafka.dead_letters import bury
 from talentloop.infra.kafka.publisher import Publisher
 from talentloop.infra.opensearch import client as opensearch
 from talentloop.infra.opensearch import indexes
 from talentloop.infra.redis import client as redis
 from talentloop.infra.stores import Stores
 from talentloop.infra.stores.tenants import Tenants
+from talentloop.schemas.dead_letter import DeadLetter
 from talentloop.schemas.decision import Decision
 from talentloop.schemas.events import EVENT, encode, key_of
 from talentloop.schemas.scope import Scope
@@ -112,6 +114,25 @@ class World:
         finally:
             task.cancel()
             await asyncio.wait([task])
+
+    def agents_with(self, settings):
+        return Agents(self.stores, Indexer(self.client, settings), self.projector, settings)
+
+    async def bury(self, *values):
+        place = self.settings.topics.candidates, 0
+        letters = [DeadLetter.of((*place, next(self._numbers)), None, value, "invalid") for value in values]
+        await bury(self.publisher, self.settings.topics, letters)
+
+    async def rewind(self):
+        """The agents will read every record again."""
+
+        def forget():
+            with kafka.admin(self.settings) as admin:
+                admin.delete_groups([kafka.group(self.settings)])
+            return all(len(span) == span.stop for span in kafka.backlog(self.settings).values())
+
+        await self.until(lambda: asyncio.to_thread(forget))
+        assert await self.lag()
 
     async def until(self, check, seconds=60):
         deadline = time.monotonic() + seconds

@@ -1,12 +1,16 @@
 import asyncio
 import random
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from pydantic import SecretStr
 
+from talentloop.infra.kafka.dead_letters import DeadLetters
 from talentloop.infra.opensearch import client as opensearch
 from talentloop.infra.redis import client as redis
 from talentloop.schemas.errors import TalentloopError, Unavailable
+from talentloop.serving.outcomes.reader import Outcomes
+from talentloop.serving.text.cross_encoder import phrase_encoder
 from talentloop.streams.agents import Agents
 from talentloop.streams.outcomes.projector import OutcomeProjector
 
@@ -140,6 +144,7 @@ async def test_without_redis_erasure_goes_on_and_the_counts_catch_up_later(world
         )
         await agents.candidates([(world.event("candidate.erased", candidate_id="a"), None)])
         await agents.feedback([(world.did("shortlist", "b", "j"), None)])
+        assert await Outcomes(away, world.settings).for_job(world.stores, "j") == (["b"], [])
     assert await world.searchable() == set()
     await world.projector.repair()
     assert (await world.verdicts("j")).liked == ["b"]
@@ -164,3 +169,56 @@ async def test_open_jobs_are_found_by_the_start_of_their_words_newest_first(worl
     await world.stores.jobs.refresh()
     for text, found in {"CHE": ["b", "a"], "chef pa": ["a"], "": ["d", "b", "a"], "*": []}.items():
         assert [stored.job.id for stored in await world.stores.jobs.find(text, 10)] == found
+
+
+async def test_racing_merges_leave_one_profile_and_erasing_the_old_id_erases_the_person(world):
+    merges = [world.event("candidate.merged", candidate_id=a, into=b) for a, b in ("ab", "bc", "ca", "xy")]
+    upserts = [world.upsert(person, 0, title=f"Glassblower {person}") for person in "abcx"]
+    await asyncio.gather(*map(world.handle, [*merges, *upserts, world.did("shortlist", "c", "j")]))
+    assert await world.searchable() == {"a", "x"}
+    assert (await world.verdicts("j")).liked == ["a"]
+    await world.handle(world.event("candidate.erased", candidate_id="b"), world.upsert("y"))
+    assert await world.searchable() == {"y"}
+    assert (await world.in_index("profiles")).count("Glassblower") == 1
+
+
+async def test_feedback_on_a_reused_search_id_goes_to_the_job_whose_page_showed_the_person(world):
+    first = [
+        world.page("s", ["a", "both"], 1, job_id="j"),
+        world.did("shortlist", "both", None, 2, search_id="s"),
+    ]
+    rejections = [world.did("reject", person, None, 4, search_id="s") for person in ("a", "both", "unseen")]
+    await world.handle(*first, *rejections, world.page("s", ["both"], 3, job_id="k"))
+    for _ in ("from Redis", "from the store"):
+        assert [await world.verdicts(job) for job in "jk"] == [(["both"], ["a"]), ([], ["both"])]
+        await world.stores.markers.outcomes_missed()
+
+
+async def test_an_application_is_no_judgement_and_finalists_are_those_not_hired(world):
+    actions = [("apply", "a"), ("apply", "b"), ("interview", "b"), ("interview", "c"), ("hire", "c")]
+    events = [world.job("j", "Pastry Chef"), *(world.did(action, person, "j") for action, person in actions)]
+    await world.agents.imports([(event, None) for event in events])
+    assert await world.stores.applicants("j") == ["a", "b"]
+    assert await world.verdicts("j") == (["c", "b"], [])
+    assert await world.outcomes.marks("default", list("abc")) == {"b": (True, False), "c": (False, True)}
+    for title, finalists in {"Pastry Chef": ["b"], "Tax Accountant": []}.items():
+        assert await world.outcomes.finalists("default", phrase_encoder().titles([title])[0]) == finalists
+
+
+async def test_no_event_counts_as_later_than_its_arrival_and_a_replay_agrees(world):
+    ahead = 32 * 3600
+    async with world.running():
+        await world.send(world.upsert("a", ahead, title="Cook"), world.did("reject", "a", "j", ahead))
+        await world.send(world.did("reject", "old", "j", -800 * 86_400))
+        now = {"at": datetime.now(UTC) + timedelta(milliseconds=2)}
+        patch = world.event("candidate.patched", candidate={"id": "a", "title": "Chef"}, **now)
+        await world.send(patch, world.did("reject", "a", "j", undo=True, **now))
+        await world.caught_up()
+    stored = await world.stores.profiles.get(["a"])
+    await world.rewind()
+    async with world.running():
+        await world.caught_up()
+    assert await world.stores.profiles.get(["a"]) == stored
+    assert (stored["a"].candidate.title, await world.verdicts("j")) == ("Chef", ([], []))
+    (letter,), _ = await DeadLetters(world.stores, world.settings).newest(9)
+    assert "retention.decisions_days" in letter.reason

@@ -131,3 +131,31 @@ async def test_later_pages_of_a_search_by_example_lose_what_was_read_from_the_ex
     second = world.page("s", ["c"], wanted="Glassblower").model_copy(update={"offset": 1})
     await world.handle(first, second, first, world.event("candidate.erased", candidate_id="a"))
     assert [page.wanted async for page in world.stores.decisions.scan()] == ["", ""]
+
+
+async def test_a_dead_letter_about_an_erased_person_is_hidden_whatever_its_key_and_can_be_dismissed(world):
+    about = [
+        b'{"type": "candidate.upserted", "candidate": {"id": 71, "name": "Sam"}}',
+        b'{"type": "feedback", "candidate_id": "\\u00371", "reason": "Sam"}',
+        b'{"candidate": {"id": "71", "name": "Sam',
+        b"71,Sam,Chef",
+        b'{"like": ["2", "71"], "text": "Sam"}',
+    ]
+    other = b'{"type": "candidate.upserted", "candidate": {"id": "7", "years_experience": 71}}'
+    await world.bury(*about, other)
+    await world.handle(world.event("candidate.erased", candidate_id="71"))
+    letters = DeadLetters(world.stores, world.settings)
+    listed, _ = await letters.newest(9)
+    assert [(one.hidden, one.original) for one in listed] == [(True, b"")] * len(about) + [(False, other)]
+    assert "Sam" not in (await rights.export(world.stores, world.settings, "71")).model_dump_json()
+    await letters.dismiss([one.id for one in listed[1:]])
+    assert await letters.newest(9) == (listed[:1], 1)
+
+
+async def test_a_double_click_replays_a_letter_once(world):
+    await world.bury(encode(world.upsert("a")))
+    letters = DeadLetters(world.stores, world.settings)
+    ids = [letter.id for letter in (await letters.newest(1))[0]]
+    replays = await asyncio.gather(letters.replay(ids), letters.replay(ids))
+    assert sorted(replay.sent for replay in replays) == [[], ids]
+    assert await world.lag() == 1

@@ -1,4 +1,4 @@
-"""Writes this release's backup of a few invented records, which every later release must open.
+"""Writes this release's backup of a few invented records, and a home, which every later release must open.
 
 Run it once for each release: `python tests/deployment/releases/make.py`.
 """
@@ -6,6 +6,7 @@ Run it once for each release: `python tests/deployment/releases/make.py`.
 import asyncio
 import tempfile
 import time
+import zipfile
 from importlib.metadata import version
 from pathlib import Path
 
@@ -46,6 +47,24 @@ def fill(settings):
         client.wait()
 
 
+def leave_unread(settings):
+    """While no agent runs."""
+    with Client(settings, timeout=120) as client:
+        client.send({"type": "candidate.upserted", "candidate": {"id": "late", "title": "Pastry Chef"}})
+        client.send({"type": "candidate.patched", "candidate": {"id": "liked", "attributes": {"tags": "a"}}})
+        client.send({"type": "candidate.erased", "candidate_id": "other"})
+        client.send({"type": "feedback", "action": "contact", "candidate_id": "liked", "search_id": "s1"})
+
+
+def pack(home, file):
+    """All but the logs, and the models that are fetched again."""
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_LZMA) as archive:
+        for path in sorted(home.rglob("*")):
+            name = path.relative_to(home)
+            if name.parts[0] not in ("logs", "models") and not {"logs", "tmp", "config"} & {*name.parts[:-1]}:
+                archive.write(path, name)
+
+
 async def promote(settings):
     trained = await train(settings)
     async with Registry(settings) as registry:
@@ -63,3 +82,8 @@ if __name__ == "__main__":
         finally:
             local.down(settings)
         backup(settings, Path(__file__).with_name(f"{version('talentloop')}.zip"))
+        try:
+            leave_unread(local.up(load_settings({"home": home}, {}), print, roles=()))
+        finally:
+            local.down(settings)
+        pack(home, Path(__file__).with_name(f"{version('talentloop')}-home.zip"))
