@@ -36,7 +36,7 @@ async def since(
                 profiles, shard, size=size, query=query, sort=["_seq_no", "_doc"], version=True
             )
             full = len(hits) == size
-            checkpoint[shard] = hits[-1]["sort"][0] + 1 if full else start + window
+            checkpoint[shard] = hits[-1]["sort"][0] + 1 if full else min(start + window, end)
             # An update leaves a gap. The window widens over gaps, and narrows so that little is sorted.
             window = max(size, window // 2) if full else window * 2
             if hits:

@@ -6,7 +6,7 @@ from talentloop.infra.privacy import rights
 from talentloop.infra.privacy.rights import Export, Receipt
 from talentloop.serving.api.access import Admin
 from talentloop.serving.api.context import TheSettings, TheStores
-from talentloop.serving.api.lookups import PathId
+from talentloop.serving.api.parameters import PathId
 
 router = APIRouter(tags=["privacy"])
 ERASURE_WAIT_SECONDS = 10

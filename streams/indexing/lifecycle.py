@@ -161,6 +161,9 @@ class Lifecycle:
         if not index.meta.filled:
             log.info("Building the index %s", index.name)
             await builder.fill()
+        elif any(one.spec.format == 1 for one in await indexes.every(self._client, self._settings)):
+            # Agents of format 1 may still be running. They write to the store, and know nothing of this index.
+            await builder.fill()
         await builder.catch_up()
         return index
 

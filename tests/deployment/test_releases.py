@@ -1,5 +1,6 @@
-"""Every release's data must open in this one. `releases/make.py` says what each backup holds."""
+"""Every release's data must open in this one. `releases/make.py` says what each backup and home holds."""
 
+import zipfile
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from talentloop.infra import local
 from talentloop.infra.client import Client
 from talentloop.infra.local.home import Home
 from talentloop.infra.opensearch import client as opensearch
+from talentloop.infra.opensearch import indexes
 from talentloop.infra.privacy import erasures
 from talentloop.infra.redis import client as redis
 from talentloop.infra.settings import load_settings
@@ -22,12 +24,18 @@ BACKUPS = sorted(Path(__file__).with_name("releases").glob("*.zip"))
 
 @pytest.fixture(scope="module", params=BACKUPS, ids=lambda path: path.stem)
 def restored(request, temporary_home, talentloop):
-    """Into a home in which `other` has since been erased."""
+    """`other` has been erased: in the home that takes the backup, or by an event that waits in Kafka."""
     with temporary_home() as empty:
         Home(empty.home).create()
-        since = CandidateErased(type="candidate.erased", id="e", at=datetime.now(UTC), candidate_id="other")
-        erasures.append(empty.home, [since])
-        talentloop(empty.home, "restore", request.param)
+        if request.param.stem.endswith("-home"):
+            with zipfile.ZipFile(request.param) as archive:
+                archive.extractall(empty.home)
+        else:
+            since = CandidateErased(
+                type="candidate.erased", id="e", at=datetime.now(UTC), candidate_id="other"
+            )
+            erasures.append(empty.home, [since])
+            talentloop(empty.home, "restore", request.param)
         talentloop(empty.home, "up", "--detach")
         yield load_settings({"home": empty.home})
 
@@ -40,9 +48,10 @@ def search(settings, **query):
     }
 
 
-def test_its_key_opens_its_pool_without_anyone_who_was_erased_before_or_since(restored):
+def test_its_key_opens_its_pool_without_anyone_who_was_erased_before_or_since(restored, request):
     found = search(restored, text="pastry chef")
-    assert found.keys() == {"liked", "rejected", "novice"}
+    from_kafka = {"late"} if "-home" in request.node.name else set()
+    assert found.keys() == {"liked", "rejected", "novice", *from_kafka}
     assert (found["liked"]["name"], found["liked"]["skills"]) == ("Sam Doe", ["Baking"])
 
 
@@ -54,15 +63,28 @@ def test_its_champion_serves(restored):
 
 
 def test_its_jobs_keep_their_filters(restored):
-    assert search(restored, job_id="j1").keys() - {"rejected"} == {"liked"}
+    assert search(restored, job_id="j1").keys() == {"liked"}
 
 
 async def test_its_rankings_and_feedback_are_read(restored):
     async with opensearch.connect(restored) as client, redis.connect(restored, timeout=10) as cache:
-        [decision] = await Stores(client, restored).decisions.find(searches=["s1"])
-        assert await Outcomes(cache, restored).for_job("j1") == (["liked"], ["rejected"])
+        stores = Stores(client, restored)
+        [decision] = await stores.decisions.find(searches=["s1"])
+        assert await Outcomes(cache, restored).for_job(stores, "j1") == (["liked"], ["rejected"])
     assert "liked" in decision.candidates
     assert "other" not in decision.candidates
+
+
+async def test_erasures_reach_its_old_search_index(restored):
+    async with opensearch.connect(restored) as client:
+        old, new = await indexes.every(client, restored)
+        await indexes.refresh(client, restored)
+        left = {hit["_id"] async for hit in opensearch.scan(client, old.name, {"exists": {"field": "ref"}})}
+    assert (left, new.live) == ({"liked", "rejected", "novice"}, True)
+
+
+def test_its_logs_still_train(restored, talentloop):
+    assert talentloop(restored.home, "train", "--json")["version"] == "2"
 
 
 def test_it_takes_new_events_and_an_erased_id_stays_erased(restored):

@@ -22,20 +22,21 @@ def examples(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (DOCS / page).read_text(encoding="utf-8"), re.DOTALL)
 
 
-async def run(settings, *command):
+async def run(settings, *command, client_file=""):
     environment = os.environ | {
         "TALENTLOOP_HOME": str(settings.home),
         "BROKERS": settings.kafka.servers,
         "NAMESPACE": settings.namespace,
+        "CLIENT_FILE": str(client_file),
     }
     done = await asyncio.to_thread(subprocess.run, command, env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     return done.stdout
 
 
-async def shell(settings, script):
+async def shell(settings, script, **options):
     command = f'talentloop() {{ {shlex.quote(sys.executable)} -m talentloop "$@"; }}\n'
-    return await run(settings, "bash", "-ec", command + script)
+    return await run(settings, "bash", "-ec", command + script, **options)
 
 
 def test_the_example_event_has_no_field_that_would_be_ignored():
@@ -65,7 +66,7 @@ async def test_the_examples_run(world):
 
 
 @pytest.mark.long
-async def test_the_example_for_kafkas_console_producer_runs(world, tmp_path):
+async def test_the_example_for_kafkas_console_producer_runs(world, services, tmp_path):
     installed = install(world.settings)
     version = next(installed.kafka.glob("kafka-clients-*.jar")).stem.rpartition("-")[2]
     maven = MavenContext(repo_cache=tmp_path, local_repos=[], timeout=60)
@@ -77,7 +78,7 @@ async def test_the_example_for_kafkas_console_producer_runs(world, tmp_path):
         "org.apache.kafka.tools.ConsoleProducer",
     ]
     script = f'kafka-console-producer.sh() {{ {shlex.join(java)} "$@"; }}\n' + examples("events.md", "sh")[0]
-    await shell(world.settings, script)
+    await shell(world.settings, script, client_file=services.home / "kafka.properties")
     async with world.running():
         await world.caught_up()
     assert await world.searchable() == {"c2"}

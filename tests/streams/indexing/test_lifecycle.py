@@ -150,6 +150,9 @@ async def test_an_erasure_reaches_an_index_of_format_1_until_it_is_dropped(world
         *(world.event("candidate.erased", candidate_id="a", tenant=t) for t in ("default", "acme"))
     )
     assert (await world.client.get(index=name, id="a"))["_source"] == {}
+    await world.stores.profiles.apply([(world.upsert("by an old agent"), None)])
+    await Lifecycle(world.client, world.settings).build()
+    assert await found(world, (await held(world))[1]) == {"by an old agent"}
     async with world.running(Lifecycle(world.client, changed(world)).run()):
         await until(world, lambda left: len(left) == 1)
 
