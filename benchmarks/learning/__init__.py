@@ -1,1 +1,1 @@
-"""What learning from feedback gains, with simulated recruiters. See docs/learning-studies.md."""
+"""What learning from feedback and from history gains. See docs/learning-studies.md."""

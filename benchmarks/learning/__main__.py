@@ -1,72 +1,64 @@
-"""Run `python -m benchmarks.learning` from the checkout, beside a running local deployment.
+"""Run `python -m benchmarks.learning STUDY --data DATA` from the checkout.
 
-It works in a scratch namespace, and writes docs/learning-studies/results.json and its plots.
+DATA holds job-board/, resumes/ and graded-ranking/. The first three studies need a running local deployment, and
+work through its commands in a namespace of their own. The others need no service.
 """
 
 import argparse
-import asyncio
 import json
-import pickle
 import time
 from pathlib import Path
 
-from benchmarks.learning import deployed, graded, plots, studies
-from benchmarks.learning.capture import capture, scratch_namespace
-from benchmarks.learning.worlds import WORLDS
-from talentloop.infra.process.openmp import load_openmp
+import numpy as np
 
-PEOPLE, PAST_JOBS, UNSEEN_JOBS = 4000, 300, 80
+from benchmarks.learning import graded, history, job_board, studies
+from talentloop.infra.process.openmp import load_openmp
+from talentloop.infra.settings import load_settings
 
 
 def main() -> None:
-    def on_services(study, searches):
-        with scratch_namespace() as settings:
-            return study(settings, captured, searches)
-
-    seeded = {
-        **{world: lambda seed, world=world: studies.curve(captured, seed, world) for world in WORLDS},
-        "features": lambda seed: studies.features(captured, seed),
-        "outcomes": lambda seed: studies.outcomes(captured, seed),
-        "text": lambda seed: studies.text_models(captured, seed, options.hub_l2),
-        "graded": lambda seed: graded.study(options.graded_ranking, seed),
-    }
     once = {
-        "ceilings": lambda: {world: studies.ceiling(captured, 0, world) for world in WORLDS},
-        "live": lambda: on_services(deployed.live, options.live_searches),
-        "scale": lambda: on_services(deployed.scale, options.scale_searches),
+        "job-board": lambda: job_board.study(options.data / "job-board"),
+        "attributes": lambda: history.attributes(),
+        "scale": lambda: history.scale(options.applications),
+    }
+    seeded = {
+        "gain": lambda seed: studies.gain(options.data, seed),
+        "features": lambda seed: studies.features(options.data, seed),
+        "outcomes": lambda seed: studies.outcomes(options.data, seed),
+        "text": lambda seed: studies.text_models(options.data, seed),
+        "languages": lambda seed: studies.languages(seed),
+        "position": lambda seed: graded.study(options.data / "graded-ranking", seed),
     }
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", nargs="+", choices=[*seeded, *once], default=[*seeded, *once])
+    parser.add_argument("studies", nargs="+", choices=[*once, *seeded])
+    parser.add_argument("--data", type=Path, default=Path("../shared/data"))
     parser.add_argument("--seeds", type=int, default=3)
-    parser.add_argument("--out", type=Path, default=Path("docs/learning-studies"))
-    parser.add_argument("--capture", type=Path, help="Keeps the captured pools in this file, for later runs.")
-    parser.add_argument("--graded-ranking", type=Path, help="LightGBM's examples/lambdarank folder.")
-    parser.add_argument("--hub-l2", help="An off-the-shelf cross-encoder to compare.")
-    parser.add_argument("--live-searches", type=int, default=1000)
-    parser.add_argument("--scale-searches", type=int, default=100_000)
+    parser.add_argument("--applications", type=int, default=1_000_000, help="For `scale`.")
     options = parser.parse_args()
-
-    if options.capture and options.capture.exists():
-        captured = pickle.loads(options.capture.read_bytes())
-    else:
-        with scratch_namespace() as settings:
-            captured = asyncio.run(capture(settings, PEOPLE, PAST_JOBS, UNSEEN_JOBS))
-        if options.capture:
-            options.capture.write_bytes(pickle.dumps(captured))
-    load_openmp(studies.SETTINGS)
-    options.out.mkdir(parents=True, exist_ok=True)
-    file = options.out / "results.json"
-    for name in options.only:
-        if name == "graded" and not options.graded_ranking:
-            print("graded: skipped, for want of --graded-ranking")
-            continue
+    load_openmp(load_settings())
+    for name in options.studies:
         start = time.process_time()
-        found = [seeded[name](seed) for seed in range(options.seeds)] if name in seeded else [once[name]()]
-        found = json.loads(json.dumps(found), parse_float=lambda text: round(float(text), 4))
-        results = json.loads(file.read_bytes()) if file.exists() else {"format": 1, "simulated": True}
-        file.write_text(json.dumps(results | {name: found}) + "\n")
-        print(f"{name} ({time.process_time() - start:.0f} CPU seconds)\n{plots.summary(found)}", flush=True)
-    plots.draw(json.loads(file.read_bytes()), options.out)
+        found = [once[name]()] if name in once else [seeded[name](seed) for seed in range(options.seeds)]
+        print(
+            f"{name} ({time.process_time() - start:.0f} CPU seconds in this process)\n{summary(found)}",
+            flush=True,
+        )
+
+
+def summary(seeds: list, indent: str = "  ") -> str:
+    """The mean over seeds, and their range."""
+    lines = []
+    for key, first in seeds[0].items():
+        values = [seed[key] for seed in seeds]
+        if isinstance(first, dict):
+            lines += [f"{indent}{key}", summary(values, indent + "  ")]
+        elif isinstance(first, list | str):
+            lines.append(f"{indent}{key}: {' | '.join(map(json.dumps, values))}")
+        else:
+            spread = f" ({min(values):.3f} to {max(values):.3f})" if len(values) > 1 else ""
+            lines.append(f"{indent}{key}: {np.mean(values):.3f}{spread}")
+    return "\n".join(lines)
 
 
 if __name__ == "__main__":

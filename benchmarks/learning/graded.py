@@ -40,7 +40,7 @@ def study(folder: Path, seed: int) -> dict[str, float]:
     pages = []
     for rows in queries * VISITS:
         rows = rows[np.argsort(-scores[rows])]
-        pages.append(rows[explore(scores[rows], int(random.integers(2**62)))[0]])
+        pages.append(rows[explore(scores[rows], int(random.integers(2**62)))])
     shown, places = np.concatenate(pages), np.concatenate([np.arange(len(page)) for page in pages])
     attractive = random.random(len(shown)) < 0.05 + 0.95 * (2.0 ** grades[shown] - 1) / 15
     clicked = attractive & (random.random(len(shown)) < (1.0 + places) ** -EXPONENT)
@@ -50,18 +50,21 @@ def study(folder: Path, seed: int) -> dict[str, float]:
 
     def log(clicks: np.ndarray) -> Dataset:
         rows = Rows(
-            search,
-            shown,
-            places,
-            blank == 0,
-            clicks.astype(np.int8),
-            scores[shown],
-            blank,
-            features[shown],
-            places,
-            blank,
+            **dict.fromkeys(["tier", "l2", "trial_pick"], blank),
+            search=search,
+            candidate=shown,
+            position=places,
+            shown=blank == 0,
+            stand_in=blank != 0,
+            grade=clicks.astype(np.int8),
+            score=scores[shown],
+            features=features[shown],
+            trial_position=places,
         )
-        return Dataset(names, Searches(job, random.random(len(job)), job, job, job), rows)
+        unnamed = dict.fromkeys(
+            ["id", "job_id", "actor", "wanted", "model", "trial"], np.full(len(job), "", object)
+        )
+        return Dataset(names, Searches(job=job, at=random.random(len(job)), **unnamed), rows)
 
     def measured(predicted: np.ndarray) -> float:
         each = (ndcg(test_grades[rows], np.argsort(-predicted[rows]), 10) for rows in test_queries)

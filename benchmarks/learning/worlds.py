@@ -1,35 +1,128 @@
-"""Three kinds of simulated recruiter, so that no figure rests on one."""
+"""Pools, jobs and true relevance for the studies that need no service."""
 
-from dataclasses import replace
+import csv
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from functools import cache
+from pathlib import Path
 
 import numpy as np
 
-from talentloop.retrain.simulation.recruiters import Deed, Recruiters, Taste
+from talentloop.infra.settings import Settings
+from talentloop.retrain.data.bm25 import Bm25, terms_of
+from talentloop.retrain.simulation import pool
+from talentloop.retrain.simulation.pool import Opening, SimulatedPerson
+from talentloop.schemas.candidate import Candidate
+from talentloop.schemas.events import Job
+from talentloop.schemas.search import Query
+from talentloop.serving.language.profile import read
+from talentloop.serving.models.version import Model
+from talentloop.serving.profiles.index_document import cards_of
+from talentloop.serving.search.query.intent import Intent
+from talentloop.serving.search.query.interpret import Sources, interpret
+from talentloop.serving.search.rank import stages
+from talentloop.serving.search.rank.features import Past, Pool
+from talentloop.serving.search.rank.ranking import Ranking, ranks
+from talentloop.serving.search.retrieve.clauses import lexical
 
-WORLDS = ("pipeline", "clicks", "broad")
-CLICKS = (0.05, 0.15, 0.4, 0.7, 0.9)
-SHORTLISTS = (0.02, 0.1, 0.3, 0.6, 0.9)
-
-
-class Clickers(Recruiters):
-    """They click and shortlist with a chance that depends on the grade, and sometimes click on anybody."""
-
-    def review(self, liking, page, random):
-        grades, deeds = np.clip(liking[page], 0, 4).astype(int), []
-        seen = random.random(len(page)) < (1.0 + np.arange(len(page))) ** -self.taste.position_exponent
-        for place in np.flatnonzero(seen).tolist():
-            click, shortlist, reject = random.random(3)
-            if click < CLICKS[grades[place]]:
-                deeds.append(Deed(place, "click", 0))
-                if shortlist < SHORTLISTS[grades[place]]:
-                    deeds.append(Deed(place, "shortlist", 0))
-                elif grades[place] < 2 and reject < 0.5:
-                    deeds.append(Deed(place, "reject", 0))
-        return deeds
+SETTINGS = Settings(learning={"threads": 1})
+NOW = datetime.now(UTC)
+UNSEEN_JOBS = 100
 
 
-def recruiters(world: str, people) -> Recruiters:
-    if world == "pipeline":
-        return Recruiters(people)
-    taste = Taste(1.0, 10, years=1.8, activity=1.0, loyalty=0, employer=0, flair=0.1, position_exponent=0.8)
-    return Clickers(people, taste if world == "clicks" else replace(taste, skills=0.5, related=1.0))
+@cache
+def cold_start() -> Model:
+    return Model.cold_start(SETTINGS)
+
+
+class World:
+    """The product's ranking function over a pool in memory. Exact BM25 and cosines stand in for the index."""
+
+    def __init__(
+        self, people: Sequence[SimulatedPerson], past: Sequence[Opening], unseen: Sequence[Opening]
+    ) -> None:
+        self.people, self.past, self.unseen = people, past, unseen
+        self.profiles = {
+            p.candidate["id"]: read(Candidate.model_validate(p.candidate), NOW.date()) for p in people
+        }
+        self._terms = [terms_of(parsed.fields) for parsed in self.profiles.values()]
+        self._bm25 = Bm25(self._terms)
+        self._cards, self._found, self._l2 = {}, {}, {}
+
+    def cards(self, model: Model):
+        """A person's ref is their row."""
+        if model.encoder.id not in self._cards:
+            people = [(parsed.candidate, row, parsed) for row, parsed in enumerate(self.profiles.values())]
+            self._cards[model.encoder.id] = cards_of(model.encoder, people, NOW)
+        return self._cards[model.encoder.id]
+
+    def retrieved(self, model: Model, opening: Opening) -> tuple[Intent, Pool]:
+        if (key := (model.encoder.id, opening.job["id"])) not in self._found:
+            job, cards, depth = Job.model_validate(opening.job), self.cards(model), SETTINGS.funnel.retrieve
+            intent = interpret(Sources(Query(job_id=job.id), job), model.encoder)
+            weights = self._bm25.weights(lexical(intent.text, intent.preferences))
+            bm25 = np.float32([self._bm25.score(weights, terms) or np.nan for terms in self._terms])
+            near = ranks(cards.profile_vectors @ intent.vector) <= depth
+            found = stages.Retrieved(cards, np.where(ranks(bm25) <= depth, bm25, np.nan), near, near & False)
+            self._found[key] = intent, stages.judged(intent, found, NOW)
+        return self._found[key]
+
+    def rank(self, model: Model, opening: Opening, past: Past | None = None, l2: bool = True) -> Ranking:
+        """`past` has a row for each person of the whole pool."""
+        intent, found = self.retrieved(model, opening)
+        kept = stages.fuse(found, np.zeros(len(found.cards), bool), model, SETTINGS.funnel.fused)
+        if past:
+            rows = kept.cards.refs
+            kept = replace(kept, past=replace(past, contacts=past.contacts[rows], replies=past.replies[rows]))
+        remembering = replace(
+            model, l2=_Remembering(model.l2, self._l2.setdefault((model.l2.id, intent.asked), {}))
+        )
+        return stages.rank(intent, kept, remembering, SETTINGS.funnel.l2 * l2)[1]
+
+
+@dataclass
+class _Remembering:
+    """L2 takes most of a search's time, and the same pairs come again and again."""
+
+    l2: object
+    known: dict
+
+    def score(self, asked, people):
+        if new := [*dict.fromkeys(person for person in people if person not in self.known)]:
+            self.known |= zip(new, self.l2.score(asked, new), strict=True)
+        return np.float32([self.known[person] for person in people])
+
+
+@cache
+def real_resumes(data: Path) -> World:
+    """A person suits a job if the site filed both résumés under one category, which none of our models has seen.
+
+    The pool is the half that our models were not trained on. The other half's titles and skills make the jobs.
+    """
+    with (data / "resumes" / "categories.tsv").open(encoding="utf-8") as file:
+        category = dict(csv.reader(file, delimiter="\t"))
+    people, jobs, draw = [], {}, random.Random(0)
+    with (data / "resumes" / "resumes.jsonl").open(encoding="utf-8") as file:
+        for candidate in map(Candidate.model_validate_json, file):
+            kind, parsed = category[candidate.id], read(candidate, NOW.date())
+            if int(candidate.id) % 2:
+                active = f"{NOW.date().fromordinal(NOW.toordinal() - 1 - int(draw.expovariate(1 / 200)))}T00:00:00Z"
+                known = {"years_experience": parsed.years and min(parsed.years, 80), "last_active": active}
+                people.append(SimulatedPerson(candidate.model_dump(exclude_none=True) | known, kind, kind))
+            elif candidate.title:
+                skills = parsed.skills[:3]
+                job = {"id": candidate.id, "title": candidate.title.title()}
+                job |= {"description": f"Nice to have: {', '.join(skills)}."} if skills else {}
+                jobs.setdefault(job["title"], Opening(job, kind, kind, skills, None))
+    mixed = draw.sample(list(jobs.values()), len(jobs))
+    return World(people, mixed[UNSEEN_JOBS:], mixed[:UNSEEN_JOBS])
+
+
+@cache
+def generated(size: int = 2000) -> World:
+    """In four languages, with jobs in English. The titles come from the glossary that the encoder learned from."""
+    kinds = pool.breadth(size)
+    jobs = pool.openings(200, 1, kinds=kinds), pool.openings(UNSEEN_JOBS, 2, kinds=kinds)
+    return World(list(pool.people(size, kinds=kinds)), *jobs)

@@ -8,11 +8,8 @@ from typing import NamedTuple
 from talentloop.infra.stores.state.departures import Departures
 from talentloop.infra.stores.state.feedback import FeedbackRecord
 from talentloop.schemas.decision import Decision
+from talentloop.serving.models.outcomes import ADVANCES, Context, context
 from talentloop.serving.search.present.decision_log import TOP_ROWS
-
-ADVANCES = ("shortlist", "interview", "hire")
-Context = tuple[str | None, str | None]
-"""A job's id, or else that of a search without a job."""
 
 
 class Assessment(NamedTuple):
@@ -40,7 +37,7 @@ class Assessments:
         self._jobs: dict[Context, _Job] = defaultdict(_Job)
 
     def add(self, page: Decision) -> None:
-        job = self._jobs[_context(page.query.job_id, page.search_id)]
+        job = self._jobs[context(page.query.job_id, page.search_id)]
         top_end = max(TOP_ROWS, page.positions[page.shown - 1] + 1 if page.shown else 0)
         people = [self._departures.survivor(person) for person in page.candidates]
         deep = [row for row in range(page.shown, len(people)) if page.positions[row] >= top_end]
@@ -55,18 +52,14 @@ class Assessments:
 
     def finished(self, standing: Iterable[FeedbackRecord]) -> list[Assessment]:
         advanced = {
-            (_context(act.job_id, act.search_id), act.candidate_id)
-            for act in standing
-            if act.action in ADVANCES
+            (context(record.job_id, record.search_id), record.candidate_id)
+            for record in standing
+            if record.action in ADVANCES
         }
         found = []
-        for context, job in self._jobs.items():
+        for where, job in self._jobs.items():
             weight = job.stands_for / max(len(job.sampled), 1)
             rows = {person: (weight, score, False) for person, score in job.sampled.items()}
             rows |= {person: (1.0, score, shown) for person, (score, shown) in job.certain.items()}
-            found += [Assessment(person, *row, (context, person) in advanced) for person, row in rows.items()]
+            found += [Assessment(person, *row, (where, person) in advanced) for person, row in rows.items()]
         return found
-
-
-def _context(job_id: str | None, search_id: str | None) -> Context:
-    return job_id, None if job_id else search_id

@@ -5,12 +5,10 @@ from collections.abc import Mapping
 from datetime import datetime
 
 import numpy as np
-from opensearchpy import AsyncOpenSearch
 from pydantic import BaseModel, Field
 
-from talentloop.infra.opensearch import search_index
+from talentloop.infra.opensearch import indexes
 from talentloop.infra.opensearch.search_index import SearchIndex
-from talentloop.infra.settings import Settings
 from talentloop.infra.stores import Stores
 from talentloop.infra.stores.state.feedback import effective
 from talentloop.retrain.audit import rates
@@ -18,6 +16,7 @@ from talentloop.retrain.audit.assessments import Assessment, Assessments
 from talentloop.retrain.audit.rates import DIMENSIONS, SMALL_SHARE, Demographics, Floats
 from talentloop.schemas.decision import Decision
 from talentloop.schemas.errors import NotFound
+from talentloop.schemas.scope import Scope
 from talentloop.serving.search.retrieve import clauses
 
 TOPS = (10, 25)
@@ -80,12 +79,11 @@ class _Exposure:
 
 def _hard(page: Decision) -> list[clauses.Clause]:
     filters = [each for each in (page.query.filters, page.job_filters) if each]
-    return clauses.hard(page.query.text, filters, page.at.date())
+    return clauses.hard(page.query.text, filters, page.at.date(), Scope(page.tenant))
 
 
 async def bias_report(
     stores: Stores,
-    settings: Settings,
     people: Mapping[str, Demographics],
     *,
     since: datetime | None = None,
@@ -97,7 +95,7 @@ async def bias_report(
     people = {departures.survivor(key): person for key, person in people.items()} | dict(people)
     assessments, exposure = (
         Assessments(departures),
-        _Exposure(await _any_index(stores.profiles.client, settings)),
+        _Exposure(await _any_index(stores)),
     )
     jobs: dict[str, str | None] = {}
     times, models = [], set()
@@ -113,7 +111,10 @@ async def bias_report(
         raise NotFound(
             "The decision log has no search for that period and job, so there is nothing to audit."
         )
-    rows = assessments.finished(effective([act async for act in stores.feedback.scan()], jobs, departures))
+    feedback = [
+        each async for some in stores.feedback.pages() for each in (await stores.feedback.with_jobs(some))[0]
+    ]
+    rows = assessments.finished(effective(feedback, jobs, departures))
     if not any(row.candidate_id in people for row in rows):
         raise NotFound("Nobody in the demographics file was ranked. Check that its ids are candidates' ids.")
     pools: list[Mapping[str, float]] = [await exposure.eligible(), *exposure.tops.values()]
@@ -180,9 +181,9 @@ def _number(value: float) -> float | None:
     return None if np.isnan(value) else round(float(value), 4)
 
 
-async def _any_index(client: AsyncOpenSearch, settings: Settings) -> SearchIndex:
-    """Every search index holds the same people."""
-    for index in (await search_index.built(client, settings)).values():
-        if index.ready:
-            return SearchIndex(client, settings, index.encoder)
+async def _any_index(stores: Stores) -> SearchIndex:
+    """Every live search index holds the same people."""
+    for index in await indexes.every(stores.client, stores.settings):
+        if index.live:
+            return SearchIndex(stores.client, indexes.live(stores.settings, index.spec.encoder), stores.scope)
     raise NotFound("There is no search index yet. Check that the `streams` role runs.")

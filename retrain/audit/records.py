@@ -32,7 +32,8 @@ class Record(BaseModel):
 
     search_id: str
     at: datetime
-    actor: str | None
+    actor: str | None = Field(description="As the sender gave it.")
+    key: str | None = Field(description="The API key that asked, which the sender cannot choose.")
     query: Query
     job_filters: Filters | None
     model: str
@@ -53,29 +54,26 @@ async def records(
     departures = await stores.profiles.departures(people)
     named = await stores.profiles.with_duplicates(map(departures.survivor, people))
     departures.update(await stores.profiles.departures(named))
-    acts = await stores.feedback.find(candidates=named)
-    searches = await stores.decisions.find(
-        searches={a.search_id for a in acts if a.search_id and not a.job_id}
-    )
-    jobs = {page.search_id: page.query.job_id for page in searches}
+    feedback, _ = await stores.feedback.with_jobs(await stores.feedback.find(candidates=named))
+    jobs = {page.search_id: page.query.job_id for page in pages}
     by_subject: dict[tuple[str, str | None], list[FeedbackRecord]] = defaultdict(list)
-    for act in acts:
-        job_id = act.job_id or jobs.get(act.search_id or "")
-        by_subject[departures.survivor(act.candidate_id), job_id].append(act)
+    for event in feedback:
+        job_id = event.job_id or jobs.get(event.search_id or "")
+        by_subject[departures.survivor(event.candidate_id), job_id].append(event)
 
     def row(page: Decision, n: int, features: dict[str, float | None]) -> Row:
         job_id = page.query.job_id
         theirs = by_subject[departures.survivor(page.candidates[n]), job_id]
-        theirs = theirs if job_id else [act for act in theirs if act.search_id == page.search_id]
+        theirs = theirs if job_id else [event for event in theirs if event.search_id == page.search_id]
         # Under one stand-in id, so that the outcome of someone erased is still on the record.
-        stands = effective((act._replace(candidate_id="-") for act in theirs), jobs, Departures())
+        stands = effective((event._replace(candidate_id="-") for event in theirs), jobs, Departures())
         return Row(
             candidate_id=page.candidates[n],
             rank=page.positions[n] + 1,
             shown=n < page.shown,
             score=page.scores[n],
             features=features,
-            actions=[act._asdict() for act in theirs],
+            actions=[event._asdict() for event in theirs],
             outcome=stands[-1].action if stands else None,
         )
 

@@ -1,11 +1,19 @@
-"""Served rows with their labels, as columns."""
+"""The training set, as columns: lists of people with their features and labels.
 
+A list is called a search, whether it was served or is a past job's applicants.
+"""
+
+import hashlib
+from collections import Counter
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, fields, replace
-from functools import cached_property
-from typing import Any
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+
+from talentloop.serving.search.rank.features import FEATURES, attribute_of
 
 Mask = NDArray[np.bool_]
 Indexes = NDArray[np.integer[Any]]
@@ -13,17 +21,30 @@ Floats = NDArray[np.floating[Any]]
 
 REJECTED = -1
 """The grade of a rejection at first sight. 0 is no action, and 1 to 6 run from a click to a hire."""
+DEEP = 40
+"""From this position on, an unseen row speaks for the rest of the pool."""
+PAST = "past"
+"""Takes the place of the model's version for a past job's applicants, which no model served."""
+MOST_ATTRIBUTE_FEATURES = 80
 
 
 @dataclass(frozen=True)
 class Searches:
+    id: NDArray[np.object_]
+    """Empty for a past job."""
+    job_id: NDArray[np.object_]
     job: Indexes
     """Searches for one job, or for the same words, share a number."""
+    actor: NDArray[np.object_]
     at: Floats
     wanted: NDArray[np.object_]
     model: NDArray[np.object_]
     trial: NDArray[np.object_]
     """The challenger's version and mode, as in "7 shadow"; else empty."""
+
+    @property
+    def past(self) -> Mask:
+        return np.asarray(self.model == PAST)
 
 
 @dataclass(frozen=True)
@@ -32,10 +53,16 @@ class Rows:
     """Ascending from 0, without gaps."""
     candidate: NDArray[np.object_]
     position: Indexes
+    """Past applicants had none, and all have 0."""
     shown: Mask
+    """Whether the person was before a recruiter, or stands in for someone who was."""
+    stand_in: Mask
+    """Drawn from the funnel as a weak negative, for a past job that has only successes."""
     grade: Indexes
     score: Floats
-    """The final score as served, before exploration moved anyone."""
+    """Gives the order as served, before exploration moved anyone."""
+    tier: Indexes
+    """A lower tier is served first, whatever a model says."""
     l2: Floats
     features: NDArray[np.float32]
     trial_position: Indexes
@@ -45,6 +72,26 @@ class Rows:
     def take(self, rows: Mask | Indexes | slice) -> "Rows":
         return Rows(*(getattr(self, field.name)[rows] for field in fields(self)))
 
+    @classmethod
+    def joined(cls, parts: Sequence["Rows"]) -> "Rows":
+        return cls(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(cls)))
+
+
+class Search(NamedTuple):
+    """One search with its labels, before it joins the others."""
+
+    id: str
+    job_id: str
+    subject: str
+    """What it asked for. Without a job, searches for one subject count as one job."""
+    at: float
+    actor: str
+    wanted: str
+    model: str
+    trial: str
+    names: tuple[str, ...]
+    rows: Rows
+
 
 @dataclass(frozen=True)
 class Dataset:
@@ -52,8 +99,60 @@ class Dataset:
     searches: Searches
     rows: Rows
 
+    @classmethod
+    def of(
+        cls, searches: Sequence[Search], attributes: Collection[str] = (), needed: Collection[str] = ()
+    ) -> "Dataset":
+        """Oldest first, with the declared features, those `needed`, and the commonest ones of these attributes."""
+        searches = sorted(searches, key=lambda search: (search.at, search.id, search.job_id))
+        counts: Counter[str] = Counter()
+        for held, count in Counter(search.names for search in searches).items():
+            counts.update({name: count for name in held if attribute_of(name, attributes)})
+        commonest = sorted(counts, key=lambda name: ("=" in name, -counts[name], name))[
+            :MOST_ATTRIBUTE_FEATURES
+        ]
+        names = (*FEATURES, *sorted({*commonest, *needed} - FEATURES.keys()))
+        rows = Rows.joined(
+            [replace(each.rows, features=aligned(each.rows.features, each.names, names)) for each in searches]
+        )
+        numbers = np.repeat(
+            np.arange(len(searches), dtype=np.int32), [len(each.rows.grade) for each in searches]
+        )
+        jobs: dict[tuple[str, str], int] = {}
+        columns = Searches(
+            job=np.array(
+                [jobs.setdefault((s.job_id, "" if s.job_id else s.subject), len(jobs)) for s in searches]
+            ),
+            at=np.array([search.at for search in searches]),
+            **{
+                name: np.array([getattr(search, name) for search in searches], object)
+                for name in ("id", "job_id", "actor", "wanted", "model", "trial")
+            },
+        )
+        return cls(list(names), columns, replace(rows, search=numbers))
+
     def __len__(self) -> int:
         return len(self.searches.job)
+
+    def digest(self) -> str:
+        """The SHA-256 of all that a learner reads. It names nobody."""
+        rows, total = self.rows, hashlib.sha256(",".join(self.names).encode())
+        for column in (
+            self.searches.job,
+            self.searches.at,
+            rows.search,
+            rows.position,
+            rows.shown,
+            rows.grade,
+        ):
+            total.update(np.ascontiguousarray(column).data)
+        total.update(np.ascontiguousarray(np.nan_to_num(rows.features, nan=np.inf)).data)
+        return total.hexdigest()
+
+    @cached_property
+    def served(self) -> "Dataset":
+        """Without the past jobs."""
+        return self.only(~self.searches.past) if self.searches.past.any() else self
 
     @property
     def jobs(self) -> int:
@@ -116,3 +215,21 @@ class Dataset:
         np.minimum.at(began, job, self.searches.at)
         latest = np.argsort(began, kind="stable")[-max(1, round(share * len(began))) :]
         return np.isin(job, latest)
+
+
+def aligned(
+    features: NDArray[np.float32], held: tuple[str, ...], names: tuple[str, ...]
+) -> NDArray[np.float32]:
+    """The columns `names`. One that is not held is unknown, but for a category of an attribute that is."""
+    if held == names:
+        return features
+    padding = np.broadcast_to(np.array([np.nan, 0], np.float32), (len(features), 2))
+    return np.concatenate([features, padding], axis=1).take(_places(held, names), axis=1)
+
+
+@lru_cache(1000)
+def _places(held: tuple[str, ...], names: tuple[str, ...]) -> list[int]:
+    places = {name: place for place, name in enumerate(held)}
+    read = {name.removeprefix("attribute.") for name in held if name.startswith("attribute.")}
+    absent = ("=" in name and name.partition(".")[2].partition("=")[0] in read for name in names)
+    return [places.get(name, len(held) + known) for name, known in zip(names, absent, strict=True)]

@@ -3,28 +3,30 @@
 import sys
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, fields
-from datetime import datetime
-from functools import cached_property
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from functools import cache, cached_property
 
 import numpy as np
 
 from talentloop.infra.stores.state.departures import Departures, is_unlinked
-from talentloop.infra.stores.state.feedback import FeedbackRecord, effective
-from talentloop.retrain.data.dataset import REJECTED, Dataset, Rows, Searches
+from talentloop.infra.stores.state.feedback import FeedbackRecord, no_fault
+from talentloop.retrain.data.dataset import REJECTED, Rows, Search, aligned
 from talentloop.schemas.decision import Decision
 from talentloop.serving.search.rank.l2_input import title_asked
 
 GRADES = {"click": 1, "contact": 2, "reply": 3, "shortlist": 4, "interview": 5, "hire": 6}
-BLAMELESS = frozenset({"withdrew", "position_filled"})
 MOST_UNSEEN = 40
 """A search of a job's applicants logs them all, for audits. Training needs only a sample."""
 LEAST_REPEATS = 20
+CLOCK_SLACK = timedelta(days=1)
+"""Feedback dated this much before a search may still have come from it: senders' clocks and dates are rough."""
 
 Subject = tuple[str, str | None, str | None]
 """A person and a job, or a person and a search that had no job."""
-Credits = dict[str, list[FeedbackRecord]]
-"""By the search's id."""
+Key = tuple[str, str | None]
+"""A search's id and its job's: a sender may use one search id again for another job."""
+Credits = dict[Key, list[FeedbackRecord]]
 
 
 @dataclass
@@ -34,19 +36,19 @@ class Served:
     id: str
     job_id: str | None
     at: datetime
+    actor: str
     wanted: str
     model: str
     trial: str
+    names: tuple[str, ...]
     rows: Rows
 
     @classmethod
-    def of(cls, page: Decision, names: list[str], departures: Departures) -> "Served":
-        """A feature that was not logged is NaN. The erased are left out, and the merged take their new id."""
+    def of(cls, page: Decision, departures: Departures) -> "Served":
+        """The erased are left out, and the merged take their new id."""
         count, trial = len(page.candidates), page.trial
         logged = np.frombuffer(page.features, "<f4").reshape(count, len(page.feature_names))
-        if page.feature_names != names:
-            columns = dict(zip(page.feature_names, logged.T, strict=True))
-            logged = np.stack([columns.get(name, np.full(count, np.nan)) for name in names], 1, dtype="<f4")
+        tiers = np.array(page.tiers or [0] * count, np.int16)
         people = [
             departures.resolve(person, page.at) if person in departures or is_unlinked(person) else person
             for person in page.candidates
@@ -57,8 +59,10 @@ class Served:
             candidate=np.array([person and sys.intern(person) for person in people], object),
             position=np.array(page.positions, np.int32),
             shown=np.arange(count) < page.shown,
+            stand_in=np.zeros(count, bool),
             grade=np.zeros(count, np.int8),
-            score=np.array(page.scores, np.float32),
+            score=np.array(page.scores, np.float32) - tiers,
+            tier=tiers,
             l2=np.array(page.l2_scores, np.float32),
             features=logged,
             trial_position=np.array(trial.positions if trial else page.positions, np.int32),
@@ -68,12 +72,26 @@ class Served:
             spread = np.linspace(page.shown, count - 1, MOST_UNSEEN).astype(np.intp)
             rows = rows.take(np.r_[: page.shown, spread])
         tried = f"{trial.version} {trial.mode}" if trial else ""
+        names, actor = _shared(tuple(page.feature_names)), page.actor or page.key or ""
         return cls(
-            page.search_id, page.query.job_id, page.at, page.wanted, page.model, tried, _distinct(rows)
+            page.search_id,
+            page.query.job_id,
+            page.at,
+            actor,
+            page.wanted,
+            page.model,
+            tried,
+            names,
+            _distinct(rows),
         )
 
     def extend(self, later: "Served") -> None:
-        self.rows = _distinct(_joined([self.rows, later.rows]))
+        more = replace(later.rows, features=aligned(later.rows.features, later.names, self.names))
+        self.rows = _distinct(Rows.joined([self.rows, more]))
+
+    @property
+    def key(self) -> Key:
+        return self.id, self.job_id
 
     @cached_property
     def page(self) -> list[str]:
@@ -81,33 +99,37 @@ class Served:
         return list(self.rows.candidate[self.rows.shown])
 
 
-def grade(acts: Iterable[FeedbackRecord]) -> int | None:
+def grade(records: Iterable[FeedbackRecord]) -> int | None:
     """The furthest stage reached. None where all that we know is a rejection through nobody's fault."""
     furthest, rejected = 0, False
-    for act in acts:
-        if act.action != "reject":
-            furthest = max(furthest, GRADES[act.action])
-        elif "_".join((act.reason or "").casefold().replace("-", " ").split()) not in BLAMELESS:
+    for record in records:
+        if record.action != "reject":
+            furthest = max(furthest, GRADES[record.action])
+        elif not no_fault(record.reason):
             rejected = True
     # Someone rejected after a contact or an interview was still worth finding.
     return REJECTED if rejected and furthest <= GRADES["click"] else furthest or None
 
 
 def label(
-    served: Sequence[Served], feedback: Iterable[FeedbackRecord], departures: Departures, names: list[str]
-) -> Dataset | None:
-    """The searches in which someone shown was acted on, oldest first; None if there is none."""
+    served: Sequence[Served], standing: Iterable[FeedbackRecord]
+) -> tuple[list[Search], set[tuple[str, str]]]:
+    """The searches in which someone shown was acted on, and the (job, person) of the feedback that they explain."""
     served = sorted(served, key=_in_time)
-    by_id = {search.id: search for search in served}
+    by_id = {search.key: search for search in served}
+    named = {search.id for search in served}
     by_job: dict[str | None, list[Served]] = defaultdict(list)
     for search in served:
         by_job[search.job_id].append(search)
     histories: dict[Subject, list[FeedbackRecord]] = defaultdict(list)
-    for act in effective(feedback, {search.id: search.job_id for search in served}, departures):
-        histories[act.subject[:3]].append(act)
+    for record in standing:
+        if record.action != "apply" and (
+            record.search_id in named or (record.job_id and record.job_id in by_job)
+        ):
+            histories[record.subject[:3]].append(record)
     credits = {
-        (person, job_id, search_id): _credited(person, acts, by_id, by_job[job_id] if job_id else [])
-        for (person, job_id, search_id), acts in histories.items()
+        (person, job_id, search_id): _credited(person, records, by_id, by_job[job_id] if job_id else [])
+        for (person, job_id, search_id), records in histories.items()
     }
     first: dict[str | None, dict[str, Served]] = defaultdict(dict)
     for (person, job_id, _), credited in credits.items():
@@ -115,56 +137,59 @@ def label(
             first[job_id][person] = min((by_id[key] for key in credited), key=_in_time)
     if _judged_afresh(served, credits, first):
         first.clear()
-    grades: dict[str, dict[str, int | None]] = defaultdict(dict)
+    grades: dict[Key, dict[str, int | None]] = defaultdict(dict)
     for (person, job_id, _), credited in credits.items():
         if once := first[job_id].get(person):
-            grades[once.id][person] = grade(act for acts in credited.values() for act in acts)
+            grades[once.key][person] = grade(record for records in credited.values() for record in records)
         else:
-            for search_id, acts in credited.items():
-                grades[search_id][person] = grade(acts)
-    kept: list[Served] = []
-    parts = []
-    for search in served:
-        if any(grades[search.id].values()):
-            parts.append(_graded(search, len(kept), grades[search.id], first[search.job_id]))
-            kept.append(search)
-    if not kept:
-        return None
-    jobs: dict[tuple[str | None, str], int] = {}
-    subjects = [
-        (s.job_id, "" if s.job_id else " ".join(title_asked(s.wanted).casefold().split())) for s in kept
+            for key, records in credited.items():
+                grades[key][person] = grade(records)
+    searches = [
+        Search(
+            search.id,
+            search.job_id or "",
+            " ".join(title_asked(search.wanted).casefold().split()),
+            search.at.timestamp(),
+            search.actor,
+            search.wanted,
+            search.model,
+            search.trial,
+            search.names,
+            _graded(search, grades[search.key], first[search.job_id]),
+        )
+        for search in served
+        if any(grades[search.key].values())
     ]
-    searches = Searches(
-        job=np.array([jobs.setdefault(subject, len(jobs)) for subject in subjects]),
-        at=np.array([search.at.timestamp() for search in kept]),
-        wanted=np.array([search.wanted for search in kept], object),
-        model=np.array([search.model for search in kept], object),
-        trial=np.array([search.trial for search in kept], object),
-    )
-    return Dataset(names, searches, _joined(parts))
+    return searches, {
+        (job_id, person) for (person, job_id, _), credited in credits.items() if job_id and credited
+    }
 
 
 def _credited(
-    person: str, acts: list[FeedbackRecord], by_id: dict[str, Served], of_job: list[Served]
+    person: str, records: list[FeedbackRecord], by_id: dict[Key, Served], of_job: list[Served]
 ) -> Credits:
-    """Each act goes to the search that it names, and those that name none go together to one search.
+    """Each event goes to the search that it names, and those that name none go together to one search.
 
-    That is the last in which the person was acted on, else the last that had shown them by then.
+    That is the last in which the person was acted on, else the last that had shown them by then. A search
+    made after the decision did not lead to it, and its features may already tell of it.
     """
     credited: Credits = defaultdict(list)
     loose, last = [], None
-    for act in acts:
-        search = by_id.get(act.search_id or "")
+    for record in records:
+        named = record.search_id or ""
+        search = by_id.get((named, record.job_id)) or by_id.get((named, None))
         if search and person in search.page:
-            credited[search.id].append(act)
+            credited[search.key].append(record)
             last = search
         else:
-            loose.append(act)
+            loose.append(record)
     if loose and not last:
         before = (search for search in reversed(of_job) if search.at <= loose[0].at and person in search.page)
-        last = next(before, None) or next((search for search in of_job if person in search.page), None)
+        last = next(before, None) or next(
+            (s for s in of_job if s.at <= loose[0].at + CLOCK_SLACK and person in s.page), None
+        )
     if last:
-        credited[last.id] += loose
+        credited[last.key] += loose
     return credited
 
 
@@ -191,9 +216,8 @@ def _judged_afresh(
     )
 
 
-def _graded(search: Served, number: int, grades: dict[str, int | None], first: dict[str, Served]) -> Rows:
+def _graded(search: Served, grades: dict[str, int | None], first: dict[str, Served]) -> Rows:
     rows = search.rows
-    rows.search[:] = number
     keep = np.ones(len(rows.grade), bool)
     for row, person in enumerate(rows.candidate.tolist()):
         if person in grades:
@@ -217,5 +241,7 @@ def _distinct(rows: Rows) -> Rows:
     return rows.take(np.array(list(first.values()), np.intp))
 
 
-def _joined(parts: Sequence[Rows]) -> Rows:
-    return Rows(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(Rows)))
+@cache
+def _shared(names: tuple[str, ...]) -> tuple[str, ...]:
+    """One copy for all the searches that logged these features."""
+    return names

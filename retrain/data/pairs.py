@@ -13,6 +13,8 @@ UNSEEN_WEIGHT = 0.2
 UNSEEN_ATTENTION = 0.05
 BOTH_SEEN_WEIGHT = 6
 """Two people who were both judged say more than one who was judged and one who may have been overlooked."""
+STAND_IN_WEIGHT = 0.5
+"""Nobody decided against a stand-in."""
 REMOTENESS_POWER = 6
 _CHUNK = 20_000
 
@@ -68,7 +70,11 @@ def preferences(data: Dataset, bias: PositionBias, most: int, seed: int = 0) -> 
         keep = ((gap > 0) | ((gap < 0) & ignored & rows.shown[other])) & (random.random(len(one)) < kept)
         one, other, gap, ignored = one[keep], other[keep], gap[keep], ignored[keep]
         search = rows.search[one]
-        seen = np.where(ignored, 1, BOTH_SEEN_WEIGHT) / shown[search]
+        seen = (
+            np.where(ignored, 1, BOTH_SEEN_WEIGHT)
+            * np.where(rows.stand_in[other], STAND_IN_WEIGHT, 1)
+            / shown[search]
+        )
         unseen = UNSEEN_WEIGHT * remote[other] / np.maximum(sizes[search] - shown[search], 1)
         parts.append(
             (
@@ -87,4 +93,6 @@ def _remoteness(data: Dataset) -> Floats:
     rows, starts = data.rows, data.starts[:-1]
     page_end = np.minimum.reduceat(np.where(rows.shown, rows.score, rows.score.max()), starts)[rows.search]
     bottom = np.minimum.reduceat(rows.score, starts)[rows.search]
-    return np.asarray(np.clip((page_end - rows.score) / (page_end - bottom + 1e-6), 0, 1) ** REMOTENESS_POWER)
+    remote = np.clip((page_end - rows.score) / (page_end - bottom + 1e-6), 0, 1) ** REMOTENESS_POWER
+    # A past job's unseen rows are strangers to it, drawn from other jobs' applicants.
+    return np.asarray(np.where(data.searches.past[rows.search], 1, remote))

@@ -32,6 +32,8 @@ def estimate(data: Dataset) -> PositionBias:
     Exploration shuffles near-ties uniformly, so place varies at random while rank stays: that tells the two
     apart. Where nobody explored, most of the decline down the page goes to place, with a wide error.
     """
+    if not len(data := data.served):
+        return PositionBias(0)
     shown = data.where(data.rows.shown)
     rows = shown.rows
     score = (rows.score - rows.score.mean()) / (rows.score.std() + 1e-9)

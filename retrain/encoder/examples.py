@@ -2,25 +2,29 @@
 
 import random
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 MAX_NEGATIVES = 7
 BATCH = 32
+Text = TypeVar("Text")
+"""A title for the encoder, and phrases for L2."""
 
 
-class Example(NamedTuple):
+class Example(NamedTuple, Generic[Text]):
     """Texts of people who were wanted for the query, and of people shown beside them who were not."""
 
-    query: str
-    positives: list[str]
-    negatives: list[str]
+    query: Text
+    positives: list[Text]
+    negatives: list[Text]
 
 
-Contest = tuple[str, list[str]]
+Contest = tuple[Text, list[Text]]
 """A query and some texts, of which the first should win."""
 
 
-def contests(examples: Sequence[Example], epochs: int, max_steps: int, seed: int) -> Iterator[list[Contest]]:
+def contests(
+    examples: Sequence[Example[Text]], epochs: int, max_steps: int, seed: int
+) -> Iterator[list[Contest[Text]]]:
     """Shuffled batches. A text on both sides of an example teaches nothing, so it is no negative."""
     rng = random.Random(seed)
     usable = [

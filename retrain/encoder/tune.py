@@ -22,7 +22,7 @@ LOYALTY = 2.0
 REHEARSED = 64
 
 
-def tune(base: Path, examples: Sequence[Example], out: Path, seed: int) -> None:
+def tune(base: Path, examples: Sequence[Example[str]], out: Path, seed: int) -> None:
     """Move queries toward the titles that were chosen for them, and write the result to `out`.
 
     Only word pieces move. Each step also holds its own texts and some glossary titles near where the base

@@ -5,14 +5,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import expit, ndtr, stdtrit
 
-from talentloop.retrain.data.dataset import Dataset, Floats, Indexes
+from talentloop.retrain.data.dataset import DEEP, Dataset, Floats, Indexes
 from talentloop.retrain.data.pairs import Pairs, preferences
 from talentloop.retrain.data.position_bias import PositionBias
 from talentloop.serving.models.resampling import resampled_sums
 
 DEPTH = 10
 """Half a page, so that choosing among those shown counts, and not only their order."""
-DEEP = 40
 CONFIDENCE = 0.95
 LEAST_JOBS = 5
 """Fewer jobs than this give no interval."""
@@ -39,12 +38,15 @@ class Comparison:
         return self.interval is not None and self.interval[1] < 0
 
     def __str__(self) -> str:
+        return self.told("jobs")
+
+    def told(self, units: str) -> str:
         change = f"{self.new:.3f} against {self.old:.3f}"
         if self.interval is None:
-            change += f", on only {self.jobs} of the {LEAST_JOBS} jobs that an interval needs"
+            change += f", on only {self.jobs} of the {LEAST_JOBS} {units} that an interval needs"
         else:
             low, high = self.interval
-            change += f", a difference of {low:+.3f} to {high:+.3f} ({CONFIDENCE:.0%}, {self.jobs:,} jobs)"
+            change += f", a difference of {low:+.3f} to {high:+.3f} ({CONFIDENCE:.0%}, {self.jobs:,} {units})"
         return (
             f"{change}, and nDCG@10 is {self.ndcg[1]:.3f} against {self.ndcg[0]:.3f}" if self.ndcg else change
         )
@@ -56,13 +58,22 @@ def compare(data: Dataset, bias: PositionBias, old: Floats, new: Floats) -> Comp
     It shows a real gain on about a third of the searches that nDCG needs, so the interval is drawn on it.
     """
     page = data.rows.shown
-    shown, old, new = data.where(page), old[page], new[page]
-    pairs = preferences(shown, bias, 2_000_000)
+    found = bootstrap(data.searches.job, *agreements(data, bias, old, new))
+    return replace(found, ndcg=_ndcgs(data.where(page), bias, old[page], new[page]))
+
+
+def agreements(data: Dataset, bias: PositionBias, old: Floats, new: Floats) -> tuple[Floats, Floats, Floats]:
+    """For each search: the weight of the preferences that the old order gets right, the new one, and of all."""
+    page = np.flatnonzero(data.rows.shown)
+    pairs = preferences(data.where(data.rows.shown), bias, 2_000_000)
     # With this, two people whom only their places tell apart are preferred equally often.
     weight = pairs.weight * expit(-pairs.head_start)
-    jobs = shown.searches.job[shown.rows.search[pairs.better]]
-    found = bootstrap(jobs, weight * _right(pairs, old), weight * _right(pairs, new), weight)
-    return replace(found, ndcg=_ndcgs(shown, bias, old, new))
+    search = data.rows.search[page][pairs.better]
+    by_old, by_new, total = (
+        np.bincount(search, weight * right, len(data)).astype(float)
+        for right in (_right(pairs, old[page]), _right(pairs, new[page]), 1)
+    )
+    return by_old, by_new, total
 
 
 def _right(pairs: Pairs, scores: Floats) -> Floats:
@@ -118,7 +129,9 @@ def dcg(data: Dataset, gains: Floats, scores: Floats) -> Floats:
 
 def bootstrap(jobs: Indexes, old: Floats, new: Floats, total: Floats) -> Comparison:
     """Compares `sum(new) / sum(total)` with the same for `old`, by drawing whole jobs again."""
-    _, job = np.unique(jobs, return_inverse=True)
+    telling = total > 0
+    old, new, total = old[telling], new[telling], total[telling]
+    _, job = np.unique(jobs[telling], return_inverse=True)
     change, totals = np.bincount(job, new - old), np.bincount(job, total)
     count, whole = len(totals), max(float(totals.sum()), 1e-12)
     interval = None

@@ -1,4 +1,4 @@
-"""What an engineer reads in MLflow before promoting. It holds no candidate's id and nobody's text."""
+"""What an engineer reads in MLflow before promoting. It holds no candidate's id, and no text of a profile or query."""
 
 import json
 from collections import Counter
@@ -11,8 +11,9 @@ from matplotlib.figure import Figure
 
 from talentloop.retrain.data.dataset import REJECTED, Dataset, Floats
 from talentloop.retrain.data.labels import GRADES
-from talentloop.retrain.evaluation.gate import Check
 from talentloop.retrain.learners.fitting import Round
+from talentloop.retrain.learners.ranker import L1
+from talentloop.schemas.gate import Check
 
 _SAMPLE_ROWS = 2000
 
@@ -20,14 +21,18 @@ _SAMPLE_ROWS = 2000
 def description(data: Dataset) -> dict[str, Any]:
     grades = Counter(data.rows.grade[data.rows.grade != 0].tolist())
     first, last = (datetime.fromtimestamp(at, UTC) for at in (data.searches.at.min(), data.searches.at.max()))
+    judged, past = data.rows.shown & ~data.rows.stand_in, data.searches.past[data.rows.search]
     return {
         "searches": len(data),
         "jobs": data.jobs,
-        "shown_rows": int(data.rows.shown.sum()),
+        "past_jobs": int(data.searches.past.sum()),
+        "applications": int((judged & past).sum()),
+        "stand_ins": int(data.rows.stand_in.sum()),
+        "shown_rows": int((judged & ~past).sum()),
         "unseen_rows": int((~data.rows.shown).sum()),
         "first": first.isoformat(timespec="seconds"),
         "last": last.isoformat(timespec="seconds"),
-        "served_by": dict(Counter(data.searches.model)),
+        "served_by": dict(Counter(data.searches.model[~data.searches.past])),
         "labels": {name: grades[grade] for name, grade in [*GRADES.items(), ("reject", REJECTED)]},
     }
 
@@ -43,6 +48,8 @@ def metrics(round_: Round) -> dict[str, float]:
                 f"{name}_agreement_gain_low": each.interval[0],
                 f"{name}_agreement_gain_high": each.interval[1],
             }
+    if judged := round_.case.judged:
+        found |= {"judged_ndcg10": judged.new, "judged_ndcg10_champion": judged.old}
     return found
 
 
@@ -70,9 +77,10 @@ def write_report(folder: Path, round_: Round, checks: list[Check], verdict: str)
         "importance": {name: round(float(parts[name].std()), 4) for name in names},
         "drift": {name: round(drift(before[name][::thin], after[name][::thin]), 4) for name in names},
         "data": {"training": description(round_.taught), "held_out": description(case.data)},
-        "gate": [check._asdict() for check in checks],
+        "gate": [check.model_dump() for check in checks],
+        "slices": [each.row() for each in case.slices],
     }
-    if case.trainer:
+    if isinstance(case.trainer, L1):
         points = list(enumerate(case.trainer.losses))
         tables["curves"] = [{"title": "LambdaMART", "x": "trees", "y": "held-out loss", "points": points}]
     for name, table in tables.items():
@@ -89,13 +97,13 @@ def _overview(round_: Round, tables: dict[str, Any]) -> Figure:
     figure.subplots_adjust(0.11, 0.1, 0.98, 0.92, wspace=0.45)
     importance, moved, position = figure.subplots(1, 3)
     for axes, name, title in ((importance, "importance", "Importance"), (moved, "drift", "Drift (PSI)")):
-        axes.barh(list(tables[name])[::-1], list(tables[name].values())[::-1])
+        axes.barh(list(tables[name])[:30][::-1], list(tables[name].values())[:30][::-1])
         axes.set_title(title)
-    rows = round_.taught.rows
+    rows = round_.taught.served.rows
     places = rows.position[rows.shown]
     rate = (np.bincount(places, rows.grade[rows.shown] != 0) / np.maximum(np.bincount(places), 1))[:40]
     steps = np.arange(len(rate))
-    position.plot(steps + 1, rate / max(rate[0], 1e-3), "o", label="acted on")
+    position.plot(steps + 1, rate / rate[:1].max(initial=1e-3), "o", label="acted on")
     position.plot(steps + 1, round_.bias.attention(steps), label="estimated attention")
     position.set(title="Position bias", xlabel="place on the page", ylim=0)
     position.legend()
@@ -123,8 +131,8 @@ def _card(round_: Round, checks: list[Check], verdict: str, tables: dict[str, An
         "",
         "## The gate",
         "",
-        "| Check | Passed | Found |\n|---|---|---|",
-        *(f"| {check.name} | {'yes' if check.passed else 'no'} | {check.detail} |" for check in checks),
+        "| Check | Result | Found |\n|---|---|---|",
+        *(f"| {check.name} | {check.result.replace('_', ' ')} | {check.detail} |" for check in checks),
         "",
         "Agreement is the share of recruiters' preferences within a page that an order gets right. "
         "It and nDCG@10 reorder the pages of held-out jobs, with actions corrected for position "
@@ -135,6 +143,14 @@ def _card(round_: Round, checks: list[Check], verdict: str, tables: dict[str, An
         "",
         "| Learner | In this version | Agreement against the champion's |\n|---|---|---|",
         *(f"| {n} | {'yes' if n in round_.kept else 'no'} | {trial} |" for n, trial in round_.trials.items()),
+        "",
+        "## Slices",
+        "",
+        "| By | Slice | Agreement against the champion's |\n|---|---|---|",
+        *(
+            f"| {each.by} | {each.name.replace('|', ' ')} | {each.comparison} |"
+            for each in round_.case.slices
+        ),
         "",
         "## Data",
         "",

@@ -1,5 +1,6 @@
-"""The verdict on a challenger from live searches, in shadow or interleaved."""
+"""The verdict from live searches on a challenger, or on a new champion in its holdout."""
 
+import re
 from typing import Literal
 
 import numpy as np
@@ -8,15 +9,20 @@ from pydantic import BaseModel
 from talentloop.infra.mlflow.registry import Registry
 from talentloop.infra.opensearch import client as opensearch
 from talentloop.infra.settings import Settings
-from talentloop.retrain.data.dataset import Dataset
-from talentloop.retrain.data.load import read_history
+from talentloop.infra.stores import Stores
+from talentloop.retrain.data.dataset import Dataset, Mask
+from talentloop.retrain.data.load import read_searches
 from talentloop.retrain.data.position_bias import estimate
 from talentloop.retrain.evaluation.evaluation import Comparison, bootstrap, compare
 from talentloop.schemas.errors import NotFound
+from talentloop.schemas.manifest import COLD_START
+from talentloop.serving.models.version import INHERITED
+
+Mode = Literal["holdout", "interleave", "shadow"]
 
 
 class Finding(BaseModel):
-    mode: Literal["interleave", "shadow"]
+    mode: Mode
     measure: str
     searches: int
     comparison: Comparison
@@ -32,14 +38,24 @@ class Verdict(BaseModel):
 
 
 def findings(data: Dataset, champion: str, challenger: str) -> list[Finding]:
+    """The one that decides comes first."""
     found = []
-    against = data.searches.model == champion
-    if (mixed := against & (data.searches.trial == f"{challenger} interleave")).any():
-        tried = data.only(mixed)
-        lead = np.sign(np.bincount(tried.rows.search, tried.rows.grade * tried.rows.trial_pick))
-        wins = bootstrap(tried.searches.job, (lead < 0) * 1.0, (lead > 0) * 1.0, np.ones(len(tried)))
-        found.append(Finding(mode="interleave", measure="searches won", searches=len(tried), comparison=wins))
-    if (shadowed := against & (data.searches.trial == f"{challenger} shadow")).any():
+    model, trial = (
+        np.array([re.sub(rf"^{INHERITED}\d+", COLD_START, name) for name in column])
+        for column in (data.searches.model, data.searches.trial)
+    )
+    against = model == champion
+    interleavings: list[tuple[Mode, Mask, int]] = [
+        ("holdout", (model == challenger) & (trial == f"{champion} interleave"), -1),
+        ("interleave", against & (trial == f"{challenger} interleave"), 1),
+    ]
+    for mode, mixed, side in interleavings:
+        if mixed.any():
+            tried = data.only(mixed)
+            lead = side * np.sign(np.bincount(tried.rows.search, tried.rows.grade * tried.rows.trial_pick))
+            wins = bootstrap(tried.searches.job, (lead < 0) * 1.0, (lead > 0) * 1.0, np.ones(len(tried)))
+            found.append(Finding(mode=mode, measure="searches won", searches=len(tried), comparison=wins))
+    if (shadowed := against & (trial == f"{challenger} shadow")).any():
         tried = data.only(shadowed)
         shadow = compare(tried, estimate(data).cautious(), tried.rows.score, -1.0 * tried.rows.trial_position)
         found.append(Finding(mode="shadow", measure="agreement", searches=len(tried), comparison=shadow))
@@ -47,15 +63,15 @@ def findings(data: Dataset, champion: str, challenger: str) -> list[Finding]:
 
 
 async def verdict(settings: Settings, challenger: str | None = None) -> Verdict:
-    async with Registry(settings) as registry, opensearch.connect(settings) as client:
+    async with Registry(settings) as registry, opensearch.connect(settings, timeout=120) as client:
         state = await registry.state()
-        if not (challenger := challenger or state.challenger):
+        if (challenger := challenger or state.challenger or state.champion) == COLD_START:
             raise NotFound(
                 "There is no challenger. A version becomes one by passing the gate in `talentloop train`."
             )
         version = await registry.version(challenger)
-        data = await read_history(client, settings, since=version.created)
-    # A challenger that was promoted since is judged against the champion that it was tried beside.
+        data = await read_searches(Stores(client, settings), version.created)
+    # A version that was promoted since is judged against the champion before it.
     rivals = (move.previous for move in reversed(state.moves) if move.version == version.version)
     champion = next(rivals, state.champion) if state.champion == version.version else state.champion
     found = findings(data, champion, version.version) if data else []

@@ -12,7 +12,7 @@ from scipy.linalg import block_diag
 from talentloop.retrain.data.dataset import Dataset, Floats, Indexes
 from talentloop.retrain.data.pairs import Pairs
 from talentloop.retrain.learners.logistic import Prior, regress
-from talentloop.serving.search.rank.features import FEATURES
+from talentloop.serving.search.rank.features.declaration import declared
 
 PAIRS = 300_000
 QUANTILES = (0.005, 0.05, 0.15, 0.3, 0.45, 0.6, 0.75, 0.87, 0.95, 0.995)
@@ -58,7 +58,7 @@ def fit_curves(data: Dataset, names: list[str], pairs: Pairs) -> Curves:
         )
     # In units of each prior weight, so that one spread suits them all. A feature without one has only ramps.
     units = np.ones(len(curves.weights), np.float32)
-    units[: len(names)] = [FEATURES[name].prior for name in names]
+    units[: len(names)] = [declared(name).prior for name in names]
     differences *= units
     return replace(curves, weights=(units * regress(differences, pairs, _prior(curves))).astype(np.float32))
 
@@ -67,7 +67,7 @@ def _laid_out(names: list[str], sample: NDArray[np.float32]) -> Curves:
     missing, feature, start, width = [], [], [], []
     for column, name in enumerate(names):
         known = sample[~np.isnan(sample[:, column]), column]
-        missing.append(FEATURES[name].missing if FEATURES[name].prior or not len(known) else np.median(known))
+        missing.append(declared(name).missing if declared(name).prior or not len(known) else np.median(known))
         knots = np.unique(np.quantile(known, QUANTILES, method="nearest")) if len(known) else known
         feature += [column] * len(knots[1:])
         start += list(knots[:-1])
@@ -87,7 +87,7 @@ def _prior(curves: Curves) -> Prior:
     # A feature's neighbouring ramps are expected to slope alike, and the prior weights to scale together.
     apart = np.abs(np.subtract.outer(np.arange(ramps), np.arange(ramps)))
     smooth = STEP_SPREAD**2 * np.equal.outer(curves.feature, curves.feature) * 0.6**apart
-    direction = np.array([FEATURES[curves.names[column]].monotone for column in curves.feature])
+    direction = np.array([declared(curves.names[column]).monotone for column in curves.feature])
     free = np.full(count, np.inf)
     return Prior(
         mean=np.concatenate([np.full(count, SCALE), np.zeros(count + ramps)]),

@@ -4,7 +4,7 @@ from collections import defaultdict
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from onnx import helper, numpy_helper, parser
+from onnx import ModelProto, helper, numpy_helper, parser
 
 from talentloop.retrain.learners.curves import Curves
 
@@ -29,6 +29,18 @@ l1 (float[rows, columns] features) => (float[rows] score)
     score = Add(smooth, boosted)
 }
 """
+_TREES = """
+<ir_version: 9, opset_import: ["": 18, "ai.onnx.ml": 3]>
+l1 (float[rows, columns] features) => (float[rows] score)
+<int64[1] flat = {-1}> {
+    leaves = ai.onnx.ml.TreeEnsembleRegressor<n_targets = 1>(features)
+    score = Reshape(leaves, flat)
+}
+"""
+
+
+def export_trees(booster: "Booster") -> bytes:
+    return _with_trees(parser.parse_model(_TREES), booster)
 
 
 def export(curves: Curves, booster: "Booster") -> bytes:
@@ -43,6 +55,10 @@ def export(curves: Curves, booster: "Booster") -> bytes:
     model.graph.initializer.extend(
         numpy_helper.from_array(values.astype(np.float32), name) for name, values in constants.items()
     )
+    return _with_trees(model, booster)
+
+
+def _with_trees(model: ModelProto, booster: "Booster") -> bytes:
     ensemble = next(node for node in model.graph.node if node.domain)
     ensemble.attribute.extend(
         helper.make_attribute(name, values) for name, values in _forest(booster).items()

@@ -5,14 +5,15 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from talentloop.infra.settings import Settings
-from talentloop.retrain.data.dataset import Dataset
+from talentloop.retrain.data.dataset import Dataset, Mask
 from talentloop.retrain.data.position_bias import PositionBias, estimate
 from talentloop.retrain.evaluation.evaluation import Comparison, compare_retrieval
 from talentloop.retrain.evaluation.gate import Case
-from talentloop.retrain.learners.ranker import changed, fit_fusion, fit_l1, fused_scores, with_l1
+from talentloop.retrain.learners.outside import Outside
+from talentloop.retrain.learners.ranker import L1, changed, fit_fusion, fit_l1, fused_scores, with_l1
 from talentloop.schemas.errors import InvalidInput
 from talentloop.serving.models.version import Model
-from talentloop.serving.search.rank.features import FEATURES
+from talentloop.serving.search.rank.features import FEATURES, attribute_of
 
 Learner = Literal["fusion", "l1", "l2", "encoder"]
 LEAST_SEARCHES = 10
@@ -45,6 +46,10 @@ class Round:
 
         Fusion alone does not carry a round that trained L1: two chances would let noise through twice as often.
         """
+        if not self.cases:
+            raise TooLittleData(
+                "Too little data to train fusion, which learns only from logged searches. Train `--learner l1`."
+            )
         if not self.kept or (self.kept == ["fusion"] and "l1" in self.cases):
             learner = "l1" if "l1" in self.cases else next(iter(self.cases))
             self.case = self.cases[learner]
@@ -54,35 +59,53 @@ class Round:
 def begin(data: Dataset | None, champion: Model, settings: Settings) -> Round:
     if data is None or len(data) < LEAST_SEARCHES:
         raise TooLittleData(
-            f"Too little data to train: {len(data or ())} searches have feedback on someone they showed, and "
-            f"at least {LEAST_SEARCHES} are needed. Send `feedback` events that name the search or its job."
+            f"Too little data to train: {len(data or ())} searches have feedback on someone they showed, or past jobs "
+            f"an applicant who went further, and at least {LEAST_SEARCHES} are needed. Send `feedback` events that "
+            "name the search or its job, or load your history with `talentloop import --jobs` and `--applications`."
         )
-    # Small logs hold out more: showing a gain takes more searches than learning it does.
-    later = data.later(min(0.4, max(0.15, 600 / len(data), 40 / data.jobs)))
+    later = held_out(data)
     bias, held = estimate(data), data.only(later)
     return Round(data.only(~later), bias, Case(settings, bias.cautious(), champion, champion, held, held))
 
 
+def held_out(data: Dataset) -> Mask:
+    # Small logs hold out more: showing a gain takes more searches than learning it does.
+    return data.later(min(0.4, max(0.15, 600 / len(data), 40 / data.jobs)))
+
+
 def learn_fusion(round_: Round) -> None:
-    case = round_.case
-    model = changed(case.model, fusion=fit_fusion(round_.taught, round_.bias))
-    old, new = fused_scores(case.champion, case.data), fused_scores(model, case.data)
-    trial = compare_retrieval(case.data, case.bias, old, new)
-    round_.offer("fusion", replace(case, model=model, retrieval=trial), trial)
+    """From served searches alone: no retriever ranked past applicants."""
+    case, taught, held = round_.case, round_.taught.served, round_.case.data.served
+    if len(taught) and len(held):
+        model = changed(case.model, fusion=fit_fusion(taught, round_.bias))
+        trial = compare_retrieval(
+            held, case.bias, fused_scores(case.champion, held), fused_scores(model, held)
+        )
+        round_.offer("fusion", replace(case, model=model, retrieval=trial), trial)
 
 
 def learn_l1(round_: Round) -> None:
-    case, learning = round_.case, round_.case.settings.learning
-    names = [name for name, each in FEATURES.items() if learning.outcome_features or not each.outcome]
-    l1 = fit_l1(round_.taught, round_.bias, names, learning.threads)
-    case = replace(
-        case, model=with_l1(case.model, l1, round_.taught, round_.bias), trainer=l1, retrieval=None
+    learning = round_.case.settings.learning
+    names = [
+        name
+        for name in round_.taught.names
+        if (name in FEATURES and (learning.outcome_features or not FEATURES[name].outcome))
+        or attribute_of(name, learning.attributes)
+    ]
+    offer_l1(round_, fit_l1(round_.taught, round_.bias, names, learning.threads))
+
+
+def offer_l1(round_: Round, l1: L1 | Outside) -> None:
+    case = round_.case
+    model = with_l1(
+        case.model, l1.graph, l1.names, round_.taught, round_.bias, case.settings.learning.attributes
     )
+    case = replace(case, model=model, trainer=l1, retrieval=None)
     round_.offer("l1", case, case.comparison)
 
 
 def learn(round_: Round, learners: Collection[Learner]) -> None:
-    """The learners that read only logged features."""
+    """The learners that read only features."""
     if "fusion" in learners:
         learn_fusion(round_)
     if "l1" in learners:

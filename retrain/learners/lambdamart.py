@@ -59,9 +59,7 @@ def boost(
         )
 
     parameters = PARAMETERS | {"monotone_constraints": monotone, "num_threads": threads, "seed": seed}
-    matrix = lightgbm.Dataset(
-        data.matrix(names), np.zeros(rows), init_score=start, feature_name=names, params=parameters
-    )
+    matrix = lightgbm.Dataset(data.matrix(names), np.zeros(rows), init_score=start, params=parameters)
     losses: list[float] = []
 
     def step(scores: Floats, _: Any) -> tuple[Floats, Floats]:

@@ -1,6 +1,6 @@
 """Fusion, L1 and the blend, from labelled searches. No client and no clock."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -16,7 +16,8 @@ from talentloop.retrain.learners.logistic import Prior, regress
 from talentloop.schemas.manifest import Blend
 from talentloop.serving.models.version import Model
 from talentloop.serving.search.rank import fusion
-from talentloop.serving.search.rank.features import FEATURES
+from talentloop.serving.search.rank.features import attribute_of
+from talentloop.serving.search.rank.features.declaration import declared
 from talentloop.serving.text.runtime import session
 
 if TYPE_CHECKING:
@@ -35,6 +36,10 @@ class L1:
     trees: "Booster"
     graph: bytes
     losses: list[float]
+
+    @property
+    def names(self) -> list[str]:
+        return self.curves.names
 
     def __call__(self, data: Dataset) -> Floats:
         features = data.matrix(self.curves.names)
@@ -59,7 +64,7 @@ def fit_l1(data: Dataset, bias: PositionBias, names: Sequence[str], threads: int
     trees, losses = lambdamart.boost(
         data,
         smooth.names,
-        [FEATURES[name].monotone for name in names],
+        [declared(name).monotone for name in names],
         preferences(data, bias, lambdamart.PAIRS),
         smooth(data.matrix(smooth.names)),
         threads,
@@ -78,14 +83,22 @@ def fit_blend(data: Dataset, bias: PositionBias, l1: Floats) -> Blend:
     return Blend(l2_weight=of_l2 / of_l1, centre=float(final.mean()), spread=max(2 * float(final.std()), 0.1))
 
 
-def with_l1(model: Model, l1: L1, data: Dataset, bias: PositionBias) -> Model:
-    """The model with this L1, and the blend fitted to it."""
+def with_l1(
+    model: Model,
+    graph: bytes,
+    names: Sequence[str],
+    data: Dataset,
+    bias: PositionBias,
+    attributes: Collection[str] = (),
+) -> Model:
+    """The model with an L1 that reads these features, and the blend fitted to it."""
     data, typical = data.latest(BLEND_SEARCHES), {}
-    for name in l1.curves.names:
+    for name in names:
         column = data.columns[name][:: 1 + len(data.rows.grade) // 100_000]
         known = column[~np.isnan(column)]
-        typical[name] = float(np.median(known)) if len(known) else FEATURES[name].missing
-    model = replace(changed(model, features=typical), network=session(l1.graph, 1))
+        typical[name] = float(np.median(known)) if len(known) else declared(name).missing
+    read = sorted({found for name in names if (found := attribute_of(name, attributes))})
+    model = replace(changed(model, features=typical, attributes=read), network=session(graph, 1))
     return changed(model, blend=fit_blend(data, bias, l1_scores(model, data)))
 
 
@@ -99,7 +112,9 @@ def l1_scores(model: Model, data: Dataset) -> Floats:
 
 
 def final_scores(model: Model, data: Dataset) -> Floats:
-    return model.blend(l1_scores(model, data).astype(np.float32), data.rows.l2.astype(np.float32))
+    """They give the order that would be served: by tier, and within one by the blend, which is from 0 to 1."""
+    blend = model.blend(l1_scores(model, data).astype(np.float32), data.rows.l2.astype(np.float32))
+    return blend.astype(np.float64) - data.rows.tier
 
 
 def fused_scores(model: Model, data: Dataset) -> Floats:

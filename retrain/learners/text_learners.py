@@ -9,14 +9,16 @@ import numpy as np
 
 from talentloop.infra.settings import Settings
 from talentloop.retrain.data.dataset import REJECTED, Dataset, Floats
-from talentloop.retrain.encoder.examples import Example
+from talentloop.retrain.encoder.examples import Example, Text
 from talentloop.retrain.evaluation.evaluation import compare, compare_retrieval
-from talentloop.retrain.learners.fitting import Learner, Round
+from talentloop.retrain.learners.fitting import Learner, Round, TooLittleData
 from talentloop.retrain.learners.ranker import changed, final_scores, fit_blend, l1_scores
 from talentloop.schemas.errors import InvalidInput
+from talentloop.schemas.scope import DEFAULT_TENANT
 from talentloop.serving.language.profile import ParsedProfile
 from talentloop.serving.profiles import index_document
-from talentloop.serving.search.rank.l2_input import digest, title_asked
+from talentloop.serving.search.rank import l2_input
+from talentloop.serving.search.rank.l2_input import title_asked
 from talentloop.serving.text.cross_encoder import CrossEncoder
 from talentloop.serving.text.encoder import Encoder, unit
 from talentloop.serving.text.load import encoder_folder, reranker_folder
@@ -25,12 +27,17 @@ from talentloop.serving.text.own_encoder import OwnEncoder
 MOST_SEARCHES = 20_000
 EASY_NEGATIVES = 2
 
-Readings = Mapping[str, ParsedProfile]
+Profiles = Mapping[str, ParsedProfile]
 
 
 def check_tunable(settings: Settings, learners: Iterable[Learner]) -> None:
     if not find_spec("torch"):
         raise ModuleNotFoundError(name="torch")
+    if "encoder" in learners and settings.tenant != DEFAULT_TENANT:
+        raise InvalidInput(
+            "All tenants share the encoder and its index, so only the tenant `default` can tune it. "
+            "Train the other learners."
+        )
     for learner in learners:
         folder = _own_folder(settings, learner)
         if not folder or not (folder / ("reranker.json" if learner == "l2" else "encoder.json")).is_file():
@@ -40,7 +47,18 @@ def check_tunable(settings: Settings, learners: Iterable[Learner]) -> None:
             )
 
 
-def examples(data: Dataset, readings: Readings, text: Callable[[str, ParsedProfile], str]) -> list[Example]:
+def check_served(round_: Round) -> None:
+    """They read people's profiles as they are now, which for a past applicant would show the job that they won."""
+    if not (len(round_.taught.served) and len(round_.case.data.served)):
+        raise TooLittleData("Too little data to tune a text model, which learns only from logged searches.")
+
+
+def examples(
+    data: Dataset,
+    profiles: Profiles,
+    query_of: Callable[[str], Text],
+    text: Callable[[Text, ParsedProfile], Text],
+) -> list[Example[Text]]:
     """Hard negatives are the rejected, and those passed over above somebody chosen, who were surely seen.
 
     A few people from deep in the funnel keep the model from forgetting what is plainly irrelevant.
@@ -53,52 +71,55 @@ def examples(data: Dataset, readings: Readings, text: Callable[[str, ParsedProfi
             skipped = (rows.grade == 0) & rows.shown & (rows.position < rows.position[chosen].max())
             negative = skipped | (rows.grade == REJECTED)
             negative[np.flatnonzero(~rows.shown)[-EASY_NEGATIVES:]] = True
+            query = query_of(asked)
             sides = (
-                [text(asked, readings[person]) for person in rows.candidate[side] if person in readings]
+                [text(query, profiles[person]) for person in rows.candidate[side] if person in profiles]
                 for side in (chosen, negative)
             )
-            found.append(Example(asked, *sides))
+            found.append(Example(query, *sides))
     return found
 
 
-def l2_text(asked: str, reading: ParsedProfile) -> str:
-    return digest(asked, index_document.words(reading))
-
-
-def rescored(data: Dataset, readings: Readings, l2: CrossEncoder) -> Dataset:
+def rescored(data: Dataset, profiles: Profiles, l2: CrossEncoder) -> Dataset:
     """With this L2's scores for the people who were shown and had one."""
     scores, rows = data.rows.l2.copy(), data.rows
     for search, asked in enumerate(data.searches.wanted):
         page = [
             row
             for row in range(*data.starts[search : search + 2])
-            if rows.shown[row] and not np.isnan(rows.l2[row]) and rows.candidate[row] in readings
+            if rows.shown[row] and not np.isnan(rows.l2[row]) and rows.candidate[row] in profiles
         ]
-        scores[page] = l2.score(asked, [l2_text(asked, readings[rows.candidate[row]]) for row in page])
+        query = l2_input.asked(asked)
+        scores[page] = l2.score(
+            query, [l2_input.person(query, profiles[rows.candidate[row]]) for row in page]
+        )
     return data.with_rows(l2=scores)
 
 
-def learn_l2(round_: Round, readings: Readings, out: Path) -> None:
+def learn_l2(round_: Round, profiles: Profiles, out: Path) -> None:
     from talentloop.retrain.reranker.tune import tune
 
     case = round_.case
     # The blend is fitted on jobs that the tuning never saw, or it would trust L2's memory of its lessons.
-    later = round_.taught.later(0.2)
-    lessons = examples(round_.taught.only(~later), readings, l2_text) if not later.all() else []
+    taught = round_.taught.served
+    later = taught.later(0.2)
+    lessons = (
+        examples(taught.only(~later), profiles, l2_input.asked, l2_input.person) if not later.all() else []
+    )
     tune(_base(case.settings, "l2"), lessons, out, 0)
     tuned = CrossEncoder(out)
-    blending = rescored(round_.taught.only(later), readings, tuned)
+    blending = rescored(taught.only(later), profiles, tuned)
     blend = fit_blend(blending, round_.bias, l1_scores(case.model, blending))
     model = changed(replace(case.model, l2=tuned), blend=blend)
-    before, after = (rescored(case.data, readings, l2) for l2 in (case.champion.l2, tuned))
+    before, after = (rescored(case.data.served, profiles, l2) for l2 in (case.champion.l2, tuned))
     trial = compare(before, case.bias, final_scores(case.model, before), final_scores(model, after))
     round_.offer("l2", replace(case, model=model, data=before, new_data=after, retrieval=None), trial)
 
 
-def likeness(data: Dataset, readings: Readings, encoder: Encoder) -> dict[str, Floats]:
+def likeness(data: Dataset, profiles: Profiles, encoder: Encoder) -> dict[str, Floats]:
     """The two features that compare a query with a profile, from the query's title and skills."""
-    people = {person: row for row, person in enumerate(readings.keys() & set(data.rows.candidate))}
-    titles, profiles = index_document.vectors(encoder, [readings[person] for person in people])
+    people = {person: row for row, person in enumerate(profiles.keys() & set(data.rows.candidate))}
+    titles, texts = index_document.vectors(encoder, [profiles[person] for person in people])
     wanted = encoder.titles([title_asked(asked) for asked in data.searches.wanted], query=True)
     queries = unit(wanted + encoder.passages(list(data.searches.wanted), query=True))
     found = {name: np.zeros(len(data.rows.grade), np.float32) for name in ("title_match", "cosine")}
@@ -106,19 +127,19 @@ def likeness(data: Dataset, readings: Readings, encoder: Encoder) -> dict[str, F
         rows = [row for row in range(*data.starts[search : search + 2]) if data.rows.candidate[row] in people]
         theirs = [people[person] for person in data.rows.candidate[rows]]
         found["title_match"][rows] = titles[theirs] @ wanted[search]
-        found["cosine"][rows] = profiles[theirs] @ queries[search]
+        found["cosine"][rows] = texts[theirs] @ queries[search]
     return dict(found)
 
 
-def learn_encoder(round_: Round, readings: Readings, out: Path) -> None:
+def learn_encoder(round_: Round, profiles: Profiles, out: Path) -> None:
     from talentloop.retrain.encoder.tune import tune
 
-    case = round_.case
-    lessons = examples(round_.taught, readings, lambda _, reading: reading.title or "")
+    case = replace(round_.case, data=round_.case.data.served, new_data=round_.case.new_data.served)
+    lessons = examples(round_.taught.served, profiles, title_asked, lambda _, parsed: parsed.title or "")
     base = _base(case.settings, "encoder")
-    tune(base, [lesson._replace(query=title_asked(lesson.query)) for lesson in lessons], out, 0)
+    tune(base, lessons, out, 0)
     tuned = OwnEncoder(out)
-    old, new = (likeness(case.data, readings, encoder) for encoder in (case.champion.encoder, tuned))
+    old, new = (likeness(case.data, profiles, encoder) for encoder in (case.champion.encoder, tuned))
     trial = compare_retrieval(case.data, case.bias, old["cosine"], new["cosine"])
     # The log lacks a query's description, so the features as served are moved by what the tuning changed.
     features = case.new_data.rows.features.copy()
@@ -133,7 +154,7 @@ def learn_encoder(round_: Round, readings: Readings, out: Path) -> None:
     round_.offer("encoder", offered, trial)
 
 
-TEXT: dict[Learner, Callable[[Round, Readings, Path], None]] = {"l2": learn_l2, "encoder": learn_encoder}
+TEXT: dict[Learner, Callable[[Round, Profiles, Path], None]] = {"l2": learn_l2, "encoder": learn_encoder}
 
 
 def _own_folder(settings: Settings, learner: Learner) -> Path | None:

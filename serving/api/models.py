@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Annotated, Any, Literal, TypeVar
 from urllib.parse import quote
 
-from fastapi import APIRouter, Depends, Request
+from fastapi import APIRouter, Depends, Query, Request
 from pydantic import BaseModel, Field
 
 from talentloop.infra.mlflow.registry import Move, Registry, Version
@@ -18,8 +18,9 @@ from talentloop.schemas.errors import NotFound
 from talentloop.schemas.gate import Check
 from talentloop.serving.api.access import Admin
 from talentloop.serving.api.bodies import parsed, takes
-from talentloop.serving.api.context import TheEngine
+from talentloop.serving.api.context import TheEngine, TheStores
 from talentloop.serving.models.cache import ModelCache
+from talentloop.serving.models.outcomes import MOST_WEEKS, Outcomes, read_outcomes
 
 router = APIRouter(tags=["models"])
 MEASURED = 20
@@ -67,6 +68,7 @@ class Report(BaseModel):
     metrics: dict[str, float]
     mlflow: dict[str, str] = Field(description="The pages of its `version` and its `run`.")
     gate: list[Check] = []
+    slices: list[dict[str, Any]] = Field([], description="Agreement by job family, recruiter and language.")
     curves: list[Curve] = []
     importance: dict[str, float] = Field({}, description="The spread of what each feature adds to L1.")
     data: dict[str, dict[str, Any]] = Field({}, description="What it learned from, and was judged on.")
@@ -106,7 +108,7 @@ async def models(engine: TheEngine, registry: TheRegistry) -> Models:
         with suppress(NotFound):
             metrics[version.version] = await registry.metrics(version) if version.run_id else {}
     return Models(
-        serving=engine.champion.model.version,
+        serving=(await engine.champions.of(registry.settings.tenant)).model.version,
         champion=state.champion,
         challenger=state.challenger,
         refused=problem,
@@ -130,12 +132,20 @@ async def report(registry: TheRegistry, version: str) -> Report:
             run = (await registry.mlflow.get("runs/get", run_id=found.run_id))["run"]["info"]
             pages["run"] = _page(registry.settings, "experiments", run["experiment_id"], "runs", found.run_id)
             tables["metrics"] = await registry.metrics(found)
-            for name in ("gate", "curves", "importance", "data"):
+            for name in ("gate", "slices", "curves", "importance", "data"):
                 with suppress(NotFound):
                     tables[name] = json.loads(
                         await registry.mlflow.download(run["artifact_uri"], f"{name}.json")
                     )
     return Report(version=found, mlflow=pages, **tables)
+
+
+@router.get("/v1/outcomes")
+async def outcomes(
+    _: Admin, stores: TheStores, weeks: Annotated[int, Query(ge=1, le=MOST_WEEKS)] = 12
+) -> Outcomes:
+    """The shortlist rate, the time to a first shortlist and the hires, by version and by week."""
+    return await read_outcomes(stores, weeks)
 
 
 @router.post("/v1/models/{version}/promote", openapi_extra=takes("Why"))

@@ -9,13 +9,15 @@ from talentloop.infra.opensearch import client as opensearch
 from talentloop.infra.settings import Settings
 from talentloop.infra.stores import Stores
 from talentloop.infra.stores.state.departures import Departures
-from talentloop.infra.stores.state.feedback import FeedbackRecord
+from talentloop.infra.stores.state.feedback import FeedbackRecord, effective
+from talentloop.retrain.data.dataset import Dataset
 from talentloop.retrain.data.labels import Served, label
 from talentloop.schemas.decision import Decision
 from talentloop.schemas.search import Query
 from talentloop.serving.models.version import Model
 from talentloop.serving.search.rank.exploration import explore
 from talentloop.serving.search.rank.features import FEATURES
+from talentloop.serving.text.load import load_encoder
 
 START = datetime.now(UTC) - timedelta(days=100)
 
@@ -31,14 +33,13 @@ def _page(search_id, people, *, job="j", minute=0, shown=None, offset=0, columns
         "job_filters": None,
         "wanted": "secret title",
         "model": "0",
-        "encoder": "e",
+        "encoder": load_encoder(Settings()).id,
         "l2": None,
         "degraded": [],
         "ranked": len(people),
         "shown": len(people) if shown is None else shown,
         "candidates": list(people),
         "positions": list(range(offset, offset + len(people))),
-        "propensities": [1] * len(people),
         "scores": np.linspace(0.9, 0.1, len(people)).tolist(),
         "l2_scores": [None] * len(people),
         "feature_names": list(columns),
@@ -54,13 +55,15 @@ def _act(action, person, *, search=None, job=None, minute=1, **more):
     )
 
 
-def _labelled(pages, acts, departures=None):
-    names, departures, served = list(FEATURES), departures or Departures(), {}
+def _labelled(pages, acts, departures=None, attributes=()):
+    departures, served = departures or Departures(), {}
     for page in sorted(pages, key=lambda page: page.at):
-        search = Served.of(page, names, departures)
-        if served.setdefault(search.id, search) is not search:
-            served[search.id].extend(search)
-    return label(list(served.values()), acts, departures, names)
+        search = Served.of(page, departures)
+        if served.setdefault(search.key, search) is not search:
+            served[search.key].extend(search)
+    standing = effective(acts, dict(served.keys()), departures)
+    searches, _ = label(list(served.values()), standing)
+    return Dataset.of(searches, attributes) if searches else None
 
 
 @pytest.fixture(scope="session")
@@ -105,7 +108,7 @@ def log(cold_start):
             unknown = np.full(200, np.nan, np.float32)
             scores = cold_start.blend(cold_start.l1(dict.fromkeys(FEATURES, unknown) | known), unknown)
             order = np.argsort(-scores)
-            order = order[explore(scores[order], number)[0]] if explored else order
+            order = order[explore(scores[order], number)] if explored else order
             places = np.r_[:30, 50:200:15]
             rows = order[places]
             columns = {name: column[rows] for name, column in known.items()}

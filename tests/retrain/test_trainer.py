@@ -30,6 +30,21 @@ async def test_too_little_data_is_a_clear_message_and_no_version(settings, store
         assert await registry.versions() == []
 
 
+async def test_features_that_another_encoder_computed_are_not_trained_on(settings, store, log):
+    pages, acts = log(30)
+    await store([page.model_copy(update={"encoder": "earlier"}) for page in pages], acts)
+    said = []
+    with pytest.raises(TooLittleData):
+        await train(settings, progress=said.append)
+    assert "another encoder" in said[0]
+
+
+async def test_one_tenants_feedback_never_trains_anothers_model(settings, store, log):
+    await store(*log(30))
+    with pytest.raises(TooLittleData, match="0 searches"):
+        await train(settings.for_tenant("acme"))
+
+
 async def test_an_afternoon_of_shortlists_on_typed_searches_gives_a_version(settings, store, log):
     await store(*log(30, jobs=False))
     trained = await train(settings)

@@ -46,8 +46,8 @@ def audit(
         start, end = (time and time.replace(tzinfo=UTC) for time in (since, until))
         report = with_stores(
             context,
-            lambda stores, settings: bias_report(
-                stores, settings, people, since=start, until=end, job_id=job, exclude_small=exclude_small
+            lambda stores, _: bias_report(
+                stores, people, since=start, until=end, job_id=job, exclude_small=exclude_small
             ),
         )
         return print_json(report) if as_json else _print_report(report)
@@ -90,13 +90,14 @@ def _cells(row: "Category") -> list[str]:
 
 def _print_records(found: list["Record"]) -> None:
     print_table(
-        ["at", "search", "by", "asked", "model", "rank", "candidate", "shown", "outcome"],
+        ["at", "search", "actor", "key", "asked", "model", "rank", "candidate", "shown", "outcome"],
         (
             [
                 *(
                     f"{page.at:%Y-%m-%d %H:%M}",
                     page.search_id,
                     page.actor,
+                    page.key,
                     page.query.job_id or page.query.text,
                 ),
                 *(page.model, row.rank, row.candidate_id, "yes" if row.shown else "no", row.outcome),

@@ -1,14 +1,12 @@
-"""Training, and moving the champion."""
+"""Model versions: listing and comparing them, and moving the champion."""
 
 import getpass
 from collections.abc import Awaitable, Callable
-from enum import StrEnum
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
-from talentloop.cli.common import Json, print_json, print_table, say, settings_of
+from talentloop.cli.common import Json, print_json, print_table, say, settings_of, with_opensearch
 
 if TYPE_CHECKING:
     from talentloop.infra.mlflow.registry import Move, Registry
@@ -17,53 +15,6 @@ app = typer.Typer()
 models = typer.Typer(no_args_is_help=True, help="List, compare, promote and roll back model versions.")
 app.add_typer(models, name="models")
 T = TypeVar("T")
-
-
-class Part(StrEnum):
-    FUSION = "fusion"
-    L1 = "l1"
-    L2 = "l2"
-    ENCODER = "encoder"
-
-
-@app.command()
-def train(
-    context: typer.Context,
-    learners: Annotated[
-        list[Part] | None,
-        typer.Option(
-            "--learner",
-            case_sensitive=False,
-            help="What to train; repeat it for more. Default: fusion and l1.",
-        ),
-    ] = None,
-    demographics: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="The audit's file, for the gate's check of fairness.")
-    ] = None,
-    json: Json = False,
-) -> None:
-    """Train on the feedback so far, and register the result. Failing the gate is no error."""
-    import asyncio
-
-    from talentloop.retrain import trainer
-
-    if demographics:
-        context.obj["learning.demographics"] = demographics
-    wanted: Any = [part.value for part in learners or (Part.FUSION, Part.L1)]
-    trained = asyncio.run(trainer.train(settings_of(context), wanted, say))
-    if json:
-        return print_json(trained)
-    print(f"Registered model {trained.version}. {trained.verdict}")
-    rows = (
-        (check["name"], "passed" if check["passed"] else "FAILED", check["detail"])
-        for check in trained.checks
-    )
-    print_table(("check", "result", "found"), rows)
-    if trained.promoted:
-        say("It was promoted automatically.")
-    elif trained.passed:
-        say(f"It is now the challenger. To serve it: talentloop models promote {trained.version}")
-    return None
 
 
 @models.command("list")
@@ -145,10 +96,12 @@ def history(context: typer.Context, json: Json = False) -> None:
 @models.command()
 def compare(
     context: typer.Context,
-    version: Annotated[str | None, typer.Argument(help="Default: the challenger.")] = None,
+    version: Annotated[
+        str | None, typer.Argument(help="Default: the challenger, or else the champion in its holdout.")
+    ] = None,
     json: Json = False,
 ) -> None:
-    """Give the verdict on the challenger from live searches, in shadow or interleaved."""
+    """Give the verdict from live searches on the challenger, or on a new champion against the one before."""
     import asyncio
 
     from talentloop.retrain.evaluation.trials import verdict
@@ -162,6 +115,41 @@ def compare(
     if not found.findings:
         say("No search that tried it has feedback yet. See `learning.trial` and `learning.trial_share`.")
     return None
+
+
+@models.command()
+def outcomes(
+    context: typer.Context,
+    weeks: Annotated[int, typer.Option(min=1, max=104, help="This week and the ones before it.")] = 12,
+    json: Json = False,
+) -> None:
+    """Show the shortlist rate, the time to a first shortlist and the hires, by version and by week."""
+    from talentloop.infra.stores import Stores
+    from talentloop.serving.models.outcomes import read_outcomes
+
+    found = with_opensearch(context, lambda client, settings: read_outcomes(Stores(client, settings), weeks))
+    if json:
+        return print_json(found)
+    rows = (
+        (
+            *(row.week or "all", row.version, row.searches, row.shown, row.shortlisted),
+            None if row.shortlist_rate is None else f"{row.shortlist_rate:.1%}",
+            None if row.hours_to_first_shortlist is None else f"{row.hours_to_first_shortlist:.1f}",
+            row.hires,
+        )
+        for row in (*found.by_week, *found.by_version)
+    )
+    columns = (
+        "week",
+        "version",
+        "searches",
+        "shown",
+        "shortlisted",
+        "rate",
+        "hours to first shortlist",
+        "hires",
+    )
+    return print_table(columns, rows)
 
 
 def _with_registry(context: typer.Context, work: Callable[["Registry"], Awaitable[T]]) -> T:

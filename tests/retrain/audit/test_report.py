@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from talentloop.infra.opensearch import client as opensearch
-from talentloop.infra.opensearch import search_index
+from talentloop.infra.opensearch import indexes
 from talentloop.infra.stores import Stores
 from talentloop.infra.stores.state.departures import Departures
 from talentloop.retrain.audit.assessments import Assessment, Assessments
@@ -14,7 +14,7 @@ from talentloop.retrain.audit.rates import Demographics
 from talentloop.retrain.audit.records import records
 from talentloop.schemas.events import EVENT
 from talentloop.schemas.search import Query
-from talentloop.streams.indexing.writer import Indexer
+from talentloop.streams.indexing.lifecycle import Lifecycle
 
 
 def test_rates_and_ratios_follow_their_definitions():
@@ -76,28 +76,30 @@ async def test_the_command_reports_on_the_log_and_shows_any_record(
     ids = [f"c{n}" for n in range(50)]
     senior = Query.model_validate({"job_id": "j", "filters": {"min_years": 10}})
     acts = [
-        act("shortlist", "c10", search="s", actor="r1"),
+        act("shortlist", "c10", search="s", actor="r1", key="ats"),
         act("hire", "c10", job="j", minute=9, actor="r2"),
         act("shortlist", "c11", job="j"),
         act("shortlist", "c11", job="j", minute=2, undo=True),
     ]
-    await store([page("s", ids[10:], shown=20, query=senior)], acts)
+    await store([page("s", ids[10:], shown=20, query=senior, actor="someone else", key="ats")], acts)
     async with opensearch.connect(settings) as client:
-        stores, indexer = Stores(client, settings), Indexer(client, settings)
+        stores = Stores(client, settings)
         upsert = {"type": "candidate.upserted", "id": "e", "at": datetime.now(UTC)}
         events = [
             (EVENT.validate_python(upsert | {"candidate": {"id": key, "years_experience": n}}), None)
             for n, key in enumerate(ids)
         ]
-        await indexer.apply((await stores.profiles.apply(events)).profiles)
-        await search_index.refresh(client, settings)
+        await stores.profiles.apply(events)
+        await Lifecycle(client, settings).build()
+        await indexes.refresh(client, settings)
         (record,) = await records(stores, search_id="s")
         (theirs,) = await records(stores, candidate_id="c11")
 
     assert (record.query.filters.min_years, record.model, len(record.rows)) == (10, "0", 40)
+    assert (record.actor, record.key) == ("someone else", "ats")
     hired = record.rows[0]
     assert (hired.rank, hired.outcome, hired.features) == (1, "hire", {"years": 0})
-    assert [action["actor"] for action in hired.actions] == ["r1", "r2"]
+    assert [(action["actor"], action["key"]) for action in hired.actions] == [("r1", "ats"), ("r2", None)]
     assert [(row.outcome, len(row.actions)) for row in theirs.rows] == [(None, 2)]
 
     # Men hold 15 of the 20 places shown, and are half of those eligible.

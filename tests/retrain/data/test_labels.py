@@ -102,3 +102,30 @@ def test_where_recruiters_judge_each_page_afresh_every_page_counts(page, act, la
     pages = [page(f"s{n}", "abc", minute=n) for n in range(30)]
     data = labelled(pages, [act("click", "a", search=f"s{n}", minute=n) for n in range(30)])
     assert grades(data) == {(n, "a"): 1 for n in range(30)}
+
+
+def test_a_search_made_long_after_a_decision_does_not_take_the_credit(page, act, labelled):
+    assert labelled([page("s", "ab", minute=10_000)], [act("hire", "a", job="j")]) is None
+
+
+def test_an_application_is_no_label(page, act, labelled):
+    assert labelled([page("s", "ab")], [act("apply", "a", job="j")]) is None
+
+
+def test_a_search_id_that_was_used_again_keeps_its_jobs_apart(page, act, labelled):
+    pages = [page("s", "ab"), page("s", "ba", job="k", minute=10)]
+    data = labelled(pages, [act("reject", "a", search="s", job="j")])
+    assert (list(data.searches.job_id), grades(data)) == (["j"], {(0, "a"): REJECTED})
+
+
+def test_a_category_that_nobody_in_a_search_had_is_zero_there(page, act, labelled):
+    logged = [
+        {"attribute.source": [np.nan] * 2, "attribute.source=referral": [1, 0]},
+        {"attribute.source": [np.nan] * 2},
+        None,
+    ]
+    pages = [page(f"s{n}", "ab", job=f"j{n}", minute=n, columns=columns) for n, columns in enumerate(logged)]
+    data = labelled(
+        pages, [act("click", "a", search=each.search_id) for each in pages], attributes=["source"]
+    )
+    np.testing.assert_equal(data.columns["attribute.source=referral"], [1, 0, 0, 0, np.nan, np.nan])

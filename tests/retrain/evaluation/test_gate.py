@@ -84,6 +84,49 @@ def test_a_constant_model_fails_even_against_a_champion_worse_than_chance(log, l
     assert {"chance", "depth"} <= failed(constant)
 
 
+def results(case):
+    return {check.name: check.result for check in gate.judge(case)}
+
+
+def test_a_check_that_did_not_run_is_not_said_to_have_passed(case):
+    assert {results(case)[name] for name in ("fairness", "judged")} == {"not_measured"}
+
+
+def test_without_deep_rows_or_negatives_nothing_is_shown(data, cold_start):
+    pages_alone = fitted(data.where(data.rows.shown), cold_start).case
+    assert (failed(pages_alone), results(pages_alone)["depth"]) == ({"depth"}, "not_shown")
+    assert gate.verdict(gate.judge(pages_alone), "0").startswith("Not shown")
+    successes = fitted(data.where((data.rows.grade > 0) | ~data.rows.shown), cold_start).case
+    assert results(successes)["negatives"] == "not_shown"
+
+
+def test_a_gain_that_the_tiers_would_keep_from_the_page_does_not_pass(data, cold_start):
+    by_years = np.nan_to_num(data.columns["years"]).astype(np.int8)
+    assert "quality" in failed(fitted(data.with_rows(tier=by_years), cold_start).case)
+
+
+def test_a_slice_that_lost_is_named(log, labelled, cold_start):
+    pages, acts = log(400)
+    others, theirs = log(400, taste=lambda columns: (columns["years"] - 18) / 2)
+    odd = {page.search_id for page in others[::8]}
+    for page in pages:
+        page.actor, page.wanted = (
+            ("kim", "Krankenpfleger") if page.search_id in odd else ("sam", "data analyst")
+        )
+    pages = [
+        mine
+        if mine.search_id not in odd
+        else other.model_copy(update={"actor": mine.actor, "wanted": mine.wanted})
+        for mine, other in zip(pages, others, strict=True)
+    ]
+    acts = [act for act in acts if act.search_id not in odd] + [act for act in theirs if act.search_id in odd]
+    verdict = gate.verdict(gate.judge(fitted(labelled(pages, acts), cold_start).case), "0")
+    assert verdict.startswith("Better")
+    for name in ("recruiter kim", "language German", "job family medicine nursing"):
+        assert name in verdict
+    assert "sam" not in verdict
+
+
 def test_the_champion_does_not_beat_itself(data, case):
     assert "quality" in failed(fitted(data, case.model).case)
 

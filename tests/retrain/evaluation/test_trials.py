@@ -20,3 +20,6 @@ def test_a_trial_tells_a_better_challenger_from_a_worse_one(log, labelled, mode,
     (found,) = findings(data, "0", "2")
     assert (found.mode, found.comparison.wins, found.comparison.loses) == (mode, better, not better)
     assert findings(data, "0", "3") == findings(data, "1", "2") == []
+    if mode == "interleave":  # the same searches, read as model 0's holdout against model 2 before it
+        (holdout,) = findings(data, "2", "0")
+        assert (holdout.mode, holdout.comparison.loses) == ("holdout", better)

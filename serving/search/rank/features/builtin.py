@@ -11,8 +11,6 @@ from talentloop.serving.search.query.intent import Intent
 from talentloop.serving.search.rank.features.declaration import Pool, feature
 from talentloop.serving.text.encoder import known, title_scores
 
-EARTH_RADIUS_KM = 6371.0
-
 
 @feature(monotone=+1, prior=2.0)
 def bm25(intent: Intent, pool: Pool) -> Column:
@@ -76,8 +74,7 @@ def seniority_match(intent: Intent, pool: Pool) -> NDArray[Any]:
 @feature()
 def years(intent: Intent, pool: Pool) -> NDArray[Any]:
     """Years of experience. Unconstrained, since recruiters often like a middle value best."""
-    since = np.nan_to_num(pool.day - pool.cards.fact("years_as_of")) / 365.25
-    return np.asarray(pool.cards.fact("years") + since).round(1)
+    return pool.cards.years(pool.day)
 
 
 @feature()
@@ -145,14 +142,7 @@ def remote(intent: Intent, pool: Pool) -> Column:
 @feature(monotone=-1, prior=-0.03, missing=4)
 def distance(intent: Intent, pool: Pool) -> NDArray[Any]:
     """The logarithm of the kilometres from the place in the filters, or else the job's."""
-    if intent.point is None:
-        return pool.unknown()
-    lat, lon = np.radians([pool.cards.fact("lat"), pool.cards.fact("lon")], dtype=np.float64)
-    to_lat, to_lon = np.radians(intent.point)
-    half_chord = (
-        np.sin((lat - to_lat) / 2) ** 2 + np.cos(lat) * np.cos(to_lat) * np.sin((lon - to_lon) / 2) ** 2
-    )
-    return np.asarray(np.log1p(2 * EARTH_RADIUS_KM * np.arcsin(np.sqrt(np.minimum(half_chord, 1)))).round(2))
+    return np.log1p(pool.cards.km_from(intent.point)).round(2) if intent.point else pool.unknown()
 
 
 @feature(monotone=+1, prior=1.5)

@@ -57,6 +57,11 @@ class Feature:
 FEATURES: dict[str, Feature] = {}
 
 
+def declared(name: str) -> Feature:
+    """An attribute's feature is declared nowhere, and has no direction and no weight in the cold start."""
+    return FEATURES.get(name) or Feature(name, lambda _, pool: pool.unknown())
+
+
 def feature(
     monotone: Literal[-1, 0, 1] = 0, prior: float = 0, missing: float = 0, outcome: bool = False
 ) -> Callable[[Compute], Compute]:

@@ -1,0 +1,88 @@
+"""Turns past jobs into training lists: fetches the jobs, finds weak negatives, and reads each profile once."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from datetime import date, datetime
+from random import Random
+
+from talentloop.infra.opensearch.client import chunks
+from talentloop.infra.stores import Stores
+from talentloop.retrain.data.applications import PastJob, drawn
+from talentloop.retrain.data.dataset import Search
+from talentloop.retrain.data.funnel import funnel
+from talentloop.retrain.data.past_rows import Entry, Listed, PastRows
+from talentloop.schemas.events import Job
+from talentloop.schemas.search import Query
+from talentloop.serving.models.version import Model
+from talentloop.serving.search.query.interpret import Sources, interpret
+
+STAND_INS = 100
+"""For each job that has only successes."""
+MOST_FUNNELS = 1500
+"""The latest such jobs. Each costs a retrieval, and the others are left out."""
+STRANGERS = 8
+"""For every job, from other jobs' applicants. Its own all resemble it, so they cannot teach that this matters."""
+NEIGHBOURS = 50
+PROFILES_AT_ONCE = 2000
+
+
+async def backfill(
+    stores: Stores, past: Sequence[PastJob], model: Model, progress: Callable[[str], object]
+) -> list[Search]:
+    past = _within_reach(past)
+    jobs: dict[str, Job] = {}
+    for ids in chunks([job.id for job in past], 1000):
+        jobs |= {key: stored.job for key, stored in (await stores.jobs.get_many(ids)).items()}
+    if unknown := len(past) - len(jobs):
+        progress(
+            f"{unknown:,} past jobs are left out, as no job has their id. Load them with `import --jobs`."
+        )
+    past = [job for job in past if job.id in jobs]
+    if not past:
+        return []
+    progress(
+        f"Reading {sum(len(job.applications) for job in past):,} applications to {len(past):,} past jobs"
+    )
+    lists = await asyncio.to_thread(
+        lambda: [listed(past, n, jobs[job.id], model) for n, job in enumerate(past)]
+    )
+    if lacking := [number for number, job in enumerate(past) if job.only_successes]:
+        progress(
+            f"Searching for people who can stand in as negatives in {len(lacking):,} jobs that have only successes"
+        )
+    for number in lacking:
+        lists[number] = _with_stand_ins(lists[number], await funnel(stores, model, lists[number].intent))
+    rows = PastRows(lists, model, {*stores.settings.learning.attributes, *model.attributes})
+    for ids in chunks(drawn("", rows.people), PROFILES_AT_ONCE):
+        stored = await stores.profiles.get(ids)
+        await asyncio.to_thread(
+            rows.add, [one for key in ids if key in stored and (one := stored[key].candidate)]
+        )
+    return await asyncio.to_thread(lambda: list(rows.searches()))
+
+
+def _within_reach(past: Sequence[PastJob]) -> list[PastJob]:
+    too_old = {job.id for job in [job for job in past if job.only_successes][:-MOST_FUNNELS]}
+    return [job for job in past if job.id not in too_old]
+
+
+def listed(past: Sequence[PastJob], number: int, job: Job, model: Model) -> Listed:
+    """Nobody is liked or left out yet, as when the job was new."""
+    own, draw = past[number], Random(job.id)
+    entries = {
+        one.person: Entry(one.person, _month(one.at), one.grade, "applicant") for one in own.applications
+    }
+    for other in draw.choices(past[max(number - NEIGHBOURS, 0) : number + NEIGHBOURS], k=STRANGERS):
+        if (one := draw.choice(other.applications)).person not in own.involved:
+            entries[one.person] = Entry(one.person, _month(one.at), 0, "stranger")
+    return Listed(own, interpret(Sources(Query(job_id=job.id), job), model.encoder), list(entries.values()))
+
+
+def _with_stand_ins(own: Listed, found: Sequence[str]) -> Listed:
+    job, taken = own.job, {entry.person for entry in own.entries}
+    others = drawn(job.id, set(found) - job.involved - taken)[:STAND_INS]
+    return own._replace(entries=own.entries + [Entry(one, _month(job.at), 0, "stand_in") for one in others])
+
+
+def _month(at: datetime) -> date:
+    return at.date().replace(day=1)
