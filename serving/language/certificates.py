@@ -16,6 +16,7 @@ BARE, NAMED, CLAIMED = range(3)
 """How firmly a mention speaks: an item in a long list; a line or a title; "licensed", "I am a", a licence number."""
 SHORT_LINE = 70
 CONTEXT = 90
+MOST_MENTIONS = 500
 
 PAPER = (
     r"licen[sc]\w*|certif\w+|credential\w*|designation|charter(?:holder)?|accredit\w+|endorsement|card|permit"
@@ -93,7 +94,7 @@ class _Alias(NamedTuple):
 def find(text: str) -> list[Mention]:
     """Every licence or certificate that the text names, in order."""
     found: list[Mention] = []
-    for start, end, alias in _cues().find(text):
+    for start, end, alias in _cues().find(text)[:MOST_MENTIONS]:
         mention = _judged(text, start, end, alias)
         if not mention:
             continue

@@ -5,6 +5,7 @@
 """
 
 import re
+from bisect import bisect_right
 from functools import cache, lru_cache
 from typing import Literal, NamedTuple, cast
 
@@ -104,10 +105,14 @@ def status(text: str, start: int, end: int) -> Status:
     lower = lowered(text)
     if stated := _AFTERWARDS.match(lower, end, end + REACH_CHARACTERS):
         return cast(Status, stated.lastgroup)
-    for doubt in doubts(text):
-        if doubt.start <= start < doubt.end:
-            return doubt.status
-    return "expired" if _ran_out(lower, end) else "held"
+    return doubted(text, start) or ("expired" if _ran_out(lower, end) else "held")
+
+
+def doubted(text: str, at: int) -> Status | None:
+    """The status of the stretch that holds this place, if there is one."""
+    found = doubts(text)
+    last = bisect_right(found, at, key=lambda doubt: doubt.start)
+    return next((doubt.status for doubt in found[max(last - 3, 0) : last] if at < doubt.end), None)
 
 
 def disowns(item: str) -> bool:
@@ -142,9 +147,12 @@ def _names_people(word: str) -> bool:
 def _ran_out(lower: str, end: int) -> bool:
     """Whether it was valid until a year that had passed when the text was written."""
     until = _UNTIL.search(lower[end : end + 70].partition("\n")[0])
-    return until is not None and any(
-        year > until[1] for year in re.findall(r"\b20[0-4]\d\b", _UNTIL.sub("", lower))
-    )
+    return until is not None and until[1] < _latest_year(lower)
+
+
+@lru_cache(4)
+def _latest_year(lower: str) -> str:
+    return max(re.findall(r"\b20[0-4]\d\b", _UNTIL.sub("", lower)), default="")
 
 
 @cache

@@ -22,7 +22,7 @@ def known(name: str) -> str | None:
 
 def in_prose(text: str) -> Iterator[tuple[int, int, str]]:
     for start, end, names in _cues(PROSE).find(text):
-        if not any(doubt.start <= start < doubt.end for doubt in having.doubts(text)):
+        if not having.doubted(text, start):
             yield from ((start, end, name) for name in names)
 
 

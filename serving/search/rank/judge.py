@@ -152,7 +152,7 @@ def _follows(way: Way, one: Requirement, cards: Cards, retrieval: Mapping[str, C
 
 def _could_tell(one: Requirement, options: list[Way], cards: Cards, retrieval: Mapping[str, Column]) -> Mask:
     """Whose profile says enough that not showing the thing is a miss."""
-    if any(way.phrase and phrase_name(way.phrase) not in retrieval for way in options):
+    if not options or any(way.phrase and phrase_name(way.phrase) not in retrieval for way in options):
         return np.zeros(len(cards), bool)
     if any(way.point for way in options):
         return ~np.isnan(cards.fact("lat"))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import get_args
 
 from talentloop.schemas.candidate import DegreeLevel
@@ -13,12 +14,12 @@ from talentloop.serving.language.skills import Vocabulary
 from talentloop.serving.language.titles import SEGMENTS, names_role
 from talentloop.serving.language.words import stems, terms
 from talentloop.serving.search.query.requirements.postings import statements
-from talentloop.serving.search.query.requirements.statements import stated
+from talentloop.serving.search.query.requirements.statements import STATEMENT_CHARACTERS, stated
 from talentloop.serving.search.query.requirements.things import things
 
 MOST_READ = 30
 ROOT_LETTERS = 4
-STATEMENT_CHARACTERS = 600
+MOST_STATEMENTS = 100
 _SOFT = frozenset("; ".join(lines("soft_skills")).split("; "))
 
 
@@ -26,7 +27,7 @@ def described(description: str, vocabulary: Vocabulary) -> Iterator[Requirement]
     """Of several lengths of experience or degrees, the lowest is the must: postings offer them as trades."""
     found = [
         one.requirement
-        for statement, need in statements(description)
+        for statement, need in islice(statements(description), MOST_STATEMENTS)
         for text in [statement[:STATEMENT_CHARACTERS]]
         for one in stated(text, things(text, vocabulary, typed=False), need, typed=False)
     ]
@@ -44,7 +45,10 @@ def described(description: str, vocabulary: Vocabulary) -> Iterator[Requirement]
 
 def of_title(title: str, vocabulary: Vocabulary, need: Need) -> list[Requirement]:
     """The role, and what its words ask besides: an ICU nurse is a nurse who has intensive care."""
-    title = next((part for part in SEGMENTS.split(title) if names_role(terms(part))), title).strip()
+    title = next((part for part in SEGMENTS.split(title) if names_role(terms(part))), title)
+    title = title[:ALTERNATIVE_CHARACTERS].strip()
+    if not terms(title):
+        return []
     parts = re.split(r",? (?:or|oder|o) | ?/ ?|或", title)
     # "IT or network specialist" shares its last word.
     shared = title.split()[-1] if "/" not in title and names_role(terms(title)[-1:]) else ""

@@ -9,6 +9,7 @@ from talentloop.schemas.requirements import ALTERNATIVE_CHARACTERS, MOST_ALTERNA
 from talentloop.serving.language.cues import lowered
 from talentloop.serving.search.query.requirements.bounds import Thing
 
+STATEMENT_CHARACTERS = 600
 _MARKS = re.compile(
     r"""(?P<waived>\bnot\ (?:required|necessary|needed|essential|mandatory|a\ must)|kein\ muss|nicht\ erforderlich
            |no\ (?:es\ )?(?:necesari[oa]|imprescindible)|不限|不要求)

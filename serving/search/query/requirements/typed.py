@@ -9,7 +9,7 @@ from talentloop.serving.language.box import Node, Term, parse
 from talentloop.serving.language.skills import Vocabulary
 from talentloop.serving.language.titles import names_role
 from talentloop.serving.language.words import terms
-from talentloop.serving.search.query.requirements.statements import stated
+from talentloop.serving.search.query.requirements.statements import STATEMENT_CHARACTERS, stated
 from talentloop.serving.search.query.requirements.things import things
 
 _NOT_IN_TITLES = ("place", "employer", "degree", "clearance", "years", "language", "industry")
@@ -35,8 +35,8 @@ def typed(text: str, vocabulary: Vocabulary) -> Typed:
     plain = [term.text for term in box.wanted if term.plain]
     sentence = " ".join(plain) if box.conditions else text
     found = [one for condition in box.conditions for one in _required(condition, vocabulary)]
-    if len(plain) > LONG_BOX_WORDS:
-        return Typed(found, text, text, sentence)
+    if len(plain) > LONG_BOX_WORDS or len(sentence) > STATEMENT_CHARACTERS:
+        return Typed(found, text, text, text)
     about_work = text
     for one in stated(sentence, things(sentence, vocabulary, typed=True), "must", typed=True):
         found.append(one.requirement)
@@ -66,7 +66,9 @@ def _required(condition: Node, vocabulary: Vocabulary) -> list[Requirement]:
 def _one(term: Term, vocabulary: Vocabulary) -> tuple[Kind, str] | None:
     if term.prefix or term.field not in (None, "title", "skill", "certificate"):
         return None
-    named = [] if term.field == "title" else things(term.text, vocabulary, typed=True)
+    named = (
+        [] if term.field == "title" else things(term.text[:ALTERNATIVE_CHARACTERS], vocabulary, typed=True)
+    )
     if len(named) == 1 and named[0].kind in ("skill", "certificate", "language"):
         whole = len(terms(term.text[named[0].start : named[0].end])) == len(terms(term.text))
         if whole:
