@@ -46,7 +46,7 @@ class Criterion(BaseModel):
     proof: Evidence | None = Field(
         None, description='The words that show a tick, or a miss such as "studying for the CPA exam".'
     )
-    note: str | None = Field(None, description='Such as "pending", "not mentioned" or "an earlier job".')
+    note: str | None = Field(None, description='Such as "pending", "not shown" or "an earlier job".')
 
 
 class StageRank(BaseModel):

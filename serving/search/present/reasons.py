@@ -76,7 +76,9 @@ def _shown(
             return None, "no dated jobs"
         return whole("years_experience", f"{years:g} years"), None if has else f"has {years:g}"
     partly = NEARLY <= credit < 1 or (credit != credit and one.min_years is not None)
-    found = signs(one, texts, surely=has or 0 < credit < 1)
+    # Why a skill is lacking is looked up only for a must, since a page has hundreds of the others.
+    skipped = not (has or partly) and (one.need == "exclude" or (one.need, one.kind) == ("nice", "skill"))
+    found = () if skipped else signs(one, texts, surely=has or 0 < credit < 1)
     words = None
     for sign in found:
         if has and sign.status == "held":
@@ -91,4 +93,4 @@ def _shown(
         return whole("title", headline.title), None if has else _NEARLY[
             "role"
         ] if partly else "has another role"
-    return (words, None) if has else (None, "not mentioned")
+    return (words, None) if has else (None, "not shown")

@@ -27,7 +27,7 @@ from talentloop.serving.language.words import COMPOUND_HEADS, STOP_WORDS, TOKEN,
 from talentloop.serving.search.present.evidence.quotes import Texts
 
 QUOTES = 2
-"""From the free text, unless the proofs need more."""
+"""From the free text, where no proof quotes it."""
 PASSAGE_CHARACTERS = 200
 LEAD_CHARACTERS = 30
 READ_CHARACTERS = 30_000
@@ -52,7 +52,7 @@ class _Sought(NamedTuple):
 def evidence(
     texts: Texts, text: str | None, preferences: Preferences, proofs: Sequence[Evidence] = ()
 ) -> list[Evidence]:
-    """The title and the listed skills where they match, every proof, and passages that show something new."""
+    """The title and listed skills that match, and every proof. Where none quotes the text, its best passages."""
     candidate = texts.shown.candidate
     sought = _sought(
         text, preferences.title, tuple(preferences.skills), tuple(preferences.keywords[:KEYWORDS])
@@ -62,7 +62,7 @@ def evidence(
         _add(found, proof)
     prose = {field for field, _ in texts.passages}
     shown = {word for quote in found for word in _marked(quote)}
-    for field, passage in _passages(texts):
+    for field, passage in () if any(one.field in prose for one in proofs) else _passages(texts):
         quoted = sum(quote.field in prose for quote in found)
         if quoted >= QUOTES or (quoted and len(found) >= QUOTES + 2):
             break

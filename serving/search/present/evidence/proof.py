@@ -1,5 +1,6 @@
 """The words that show a verdict. They are looked for as indexing looked, but only in the profiles on the page."""
 
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
@@ -8,7 +9,7 @@ from talentloop.schemas.candidate import Candidate
 from talentloop.schemas.requirements import Requirement
 from talentloop.schemas.result import Evidence
 from talentloop.serving.language import certificates, credentials, having, industries, roles, skills
-from talentloop.serving.language.cues import Cues
+from talentloop.serving.language.cues import Cues, lowered
 from talentloop.serving.language.having import Status
 from talentloop.serving.language.tracing import located
 from talentloop.serving.language.words import terms
@@ -16,6 +17,8 @@ from talentloop.serving.profiles.holdings import key
 from talentloop.serving.profiles.qualifications import finished_level, subjects, telling_words, written_in
 from talentloop.serving.search.present.evidence.quotes import Texts, quote, whole
 from talentloop.serving.search.rank.requirements import ways, ways_of
+
+ROOT_LETTERS = 4
 
 
 class Sign(NamedTuple):
@@ -71,25 +74,36 @@ def _skill(name: str, texts: Texts) -> Iterator[Sign]:
     for field, text in [*texts.passages, *_titles(person)]:
         for start, end, spelling in _spellings(name).find(text):
             if text[start:end] in (spelling, spelling.upper()) or not spelling:
-                yield Sign(having.status(text, start, end), quote(field, text, start, end))
+                first = max(start - having.REACH_CHARACTERS, 0)
+                status = having.status(
+                    text[first : end + having.REACH_CHARACTERS], start - first, end - first
+                )
+                yield Sign(status, quote(field, text, start, end))
 
 
 @lru_cache(2_000)
 def _spellings(name: str) -> Cues[str]:
     """Each as it is listed. An everyday word, such as Excel, counts only as it is spelt there."""
     listed = skills.written(skills.canonical(name)) or [name]
-    return Cues((spelling, spelling if skills.is_everyday(spelling) else "") for spelling in listed)
+    plain = [spelling for spelling in listed if not skills.is_everyday(spelling)]
+    numbers = [one.removesuffix("s") if one.endswith("s") else f"{one}s" for one in plain if len(one) > 3]
+    return Cues([*((one, "") for one in plain + numbers), *((one, one) for one in listed)])
 
 
 def _skill_slowly(name: str, texts: Texts) -> Iterator[Sign]:
-    """The full analysis, for a form such as "Oracle11g" or a plural."""
+    """The full analysis, for a form such as "Oracle11g" or a German compound."""
     person, skill, phrase = texts.shown.candidate, skills.canonical(name), terms(name)
     companies = [(f"experience.{at}.company", job.company or "") for at, job in enumerate(person.experience)]
     short = [*_titles(person), *(("skills", item) for item in person.skills)]
-    for field, text in [*short, *texts.passages, *companies]:
+    roots = [max(alias.split(), key=len)[:ROOT_LETTERS] for alias in skills.spellings(skill) or phrase[:1]]
+    lines = [
+        (field, line) for field, text in texts.passages for line in re.findall(r"[^\n]+(?:\n[^\n]*)?", text)
+    ]
+    likely = [(field, line) for field, line in lines if any(root in lowered(line) for root in roots)]
+    for field, text in [*short, *likely, *companies, *texts.passages]:
         found = skills.built_in().located(text, short=(field, text) in short)
         places = [(start, end) for start, end, hit in found if skill in skills.with_parts([hit])]
-        for start, end in places or located(text, phrase):
+        for start, end in places or ([] if skills.known(name) else located(text, phrase)):
             yield Sign("held", quote(field, text, start, end))
     for one in person.certificates:
         if skill in map(skills.canonical, certificates.with_implied(certificates.usual_names(one.name))):
