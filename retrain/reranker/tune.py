@@ -8,6 +8,7 @@ import torch
 
 from talentloop.retrain.encoder.examples import Example, contests
 from talentloop.retrain.reranker import files
+from talentloop.serving.text.phrases import Phrases
 
 __all__ = ["Example", "tune"]
 
@@ -17,7 +18,7 @@ RATE = 2e-3
 LOYALTY = 0.05
 
 
-def tune(base: Path, examples: Sequence[Example], out: Path, seed: int) -> None:
+def tune(base: Path, examples: Sequence[Example[Phrases]], out: Path, seed: int) -> None:
     """Teach L2 to put each chosen person above its rivals, staying near the base's scores, and write it to `out`."""
     if (base / "tokenizer.json").is_file():
         raise ValueError(

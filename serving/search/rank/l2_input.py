@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from talentloop.serving.language.profile import ParsedProfile
-from talentloop.serving.profiles.cards import TITLES_KEPT, Cards, Column, Words
+from talentloop.serving.profiles.cards import TITLES_KEPT, Cards, Column
 from talentloop.serving.search.query.intent import SKILLS_ASKED, Intent
 from talentloop.serving.text.cross_encoder import CrossEncoder
 from talentloop.serving.text.phrases import Phrases
@@ -40,9 +40,3 @@ def person(query: Phrases, profile: ParsedProfile) -> Phrases:
 def _person(titles: Sequence[str], shared: Sequence[str], skills: Sequence[str]) -> Phrases:
     """The skills that were asked for come first."""
     return Phrases(tuple(filter(None, titles)), tuple(dict.fromkeys([*shared, *skills]))[:SKILLS_SHOWN])
-
-
-def digest(logged: str, words: Words) -> str:
-    query = asked(logged)
-    shared = [skill for skill in query.skills if skill in words.skills]
-    return str(_person([words.title, *words.earlier_titles[:TITLES_KEPT]], shared, words.skills))

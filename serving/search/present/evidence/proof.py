@@ -123,6 +123,9 @@ def _certificate(name: str, texts: Texts) -> Iterator[Sign]:
     ]
     if texts.shown.sent.certificates:
         yield from stated
+    for read in texts.shown.reading.certificates:
+        if meets(read.name) and (words := texts.at(*read.span)):
+            yield Sign(read.status, words)
     found = [
         (one, field, text)
         for field, text in [*texts.passages, *_titles(person), *(("skills", item) for item in person.skills)]

@@ -21,7 +21,20 @@ class Texts:
 
     @cached_property
     def passages(self) -> list[tuple[str, str]]:
-        return [(self._field(one), one.text) for one in passages(*self.shown)]
+        return [(self._field(one), one.text) for one in self._passages]
+
+    def at(self, start: int, end: int) -> Evidence | None:
+        """The words at a span of the reading, unless ranking may not read them."""
+        for one in self._passages:
+            words = one.text[start - one.start : end - one.start] if one.start <= start else ""
+            if one.field == self.shown.reading.source and words.strip():
+                first = start - one.start + len(words) - len(words.lstrip())
+                return quote(one.field, one.text, first, first + len(words.strip()))
+        return None
+
+    @cached_property
+    def _passages(self) -> list[Passage]:
+        return passages(*self.shown)
 
     def _field(self, passage: Passage) -> str:
         if passage.field != "experience":
