@@ -1,5 +1,6 @@
 """The supervisor: keeps a home's processes running and their logs small. Its arguments are the roles."""
 
+import asyncio
 import logging
 import os
 import shutil
@@ -15,6 +16,7 @@ from talentloop.infra.local.home import Home
 from talentloop.infra.local.lifecycle import end_children
 from talentloop.infra.local.processes import SUPERVISOR, Program
 from talentloop.infra.local.wiring import Wiring
+from talentloop.infra.process.loops import run_until_signalled
 from talentloop.infra.settings import Settings, load_settings
 from talentloop.schemas.errors import TalentloopError
 
@@ -39,13 +41,11 @@ class Supervisor:
         self.home = Home(settings.home)
         self.wiring = Wiring.read(self.home)
         self.children = [Child(name) for name in (*self.wiring.services, *roles)]
-        self.stopping = False
 
-    def run(self) -> None:
-        for number in (signal.SIGTERM, signal.SIGINT):
-            signal.signal(number, lambda *_: setattr(self, "stopping", True))
+    async def run(self) -> None:
+        """Until cancelled, or until the home is deleted."""
         try:
-            while not self.stopping and self.home.run.exists():
+            while self.home.run.exists():
                 for child in self.children:
                     try:
                         self._tend(child)
@@ -53,7 +53,7 @@ class Supervisor:
                         log.error("Cannot start %s: %s", child.name, error)
                         child.due = time.monotonic() + _LONGEST_PAUSE
                 self._trim_logs()
-                time.sleep(0.2)
+                await asyncio.sleep(0.2)
         finally:
             end_children(self.home)
             for child in self.children:
@@ -70,7 +70,7 @@ class Supervisor:
             if now - child.started > _STEADY_SECONDS:
                 child.pause = 0
             child.due, child.pause = now + child.pause, min(2 * child.pause + 1, _LONGEST_PAUSE)
-        if not child.process and now >= child.due and not self.stopping and (program := self._program(child)):
+        if not child.process and now >= child.due and (program := self._program(child)):
             child.process = processes.start(self.home, child.name, program, os.environ)
             child.started = time.monotonic()
             log.info("Started %s as process %d", child.name, child.process.pid)
@@ -98,4 +98,4 @@ class Supervisor:
 
 if __name__ == "__main__":
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
-    Supervisor(load_settings(), sys.argv[1:]).run()
+    run_until_signalled(Supervisor(load_settings(), sys.argv[1:]).run())

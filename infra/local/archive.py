@@ -1,22 +1,27 @@
-"""A home as one zip file. The services are stopped for the copy, so they agree with each other."""
+"""A home as one zip file. The services are stopped for the copy, so they agree with each other.
+
+It holds no key or password, nothing of Redis, which is rebuilt, and of Kafka only what is nowhere else.
+"""
 
 import os
 import shutil
 import tempfile
-import time
+import tomllib
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, ValidationError
+import tomli_w
+from pydantic import BaseModel, SecretStr, ValidationError
 
+from talentloop.infra.local import kafka_logs
 from talentloop.infra.local.home import Home, Progress, silent
-from talentloop.infra.local.lifecycle import stopped, supervisor
-from talentloop.infra.local.upkeep import wait_for_agents
+from talentloop.infra.local.lifecycle import as_started, down, stopped, supervisor, up
+from talentloop.infra.local.upkeep import prepare_backup, wait_for_agents
 from talentloop.infra.local.wiring import SERVICES, Wiring
 from talentloop.infra.privacy import erasures
 from talentloop.infra.settings import Settings, load_settings
@@ -24,12 +29,14 @@ from talentloop.schemas.errors import InvalidInput, Unavailable
 
 _MANIFEST = "backup.json"
 _SETTINGS = "talentloop.toml"
-_DATA = (*(f"services/{name}/data" for name in SERVICES), "models", "api_key")
-"""What a restore replaces."""
+_KAFKA = "services/kafka/data"
+_COPIED = ("services/opensearch/data", "services/mlflow/data", "models", erasures.FILE)
+_REPLACED = (*(f"services/{name}/data" for name in SERVICES), "models")
 
 
 class _Manifest(BaseModel):
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 2
+    """The first also holds all of Kafka and Redis, and the admin key."""
     made: datetime
     namespace: str
 
@@ -49,19 +56,56 @@ def backup(settings: Settings, file: Path, progress: Progress = silent) -> None:
             f"This deployment uses your own {' and '.join(elsewhere)}, so a copy of its home would be "
             "incomplete. Back it up as a cluster: see docs/operations.md."
         )
-    with tempfile.TemporaryDirectory(dir=file.parent, prefix=".backup-") as scratch:
-        partial = Path(scratch) / file.name
-        partial.touch(0o600)
-        with stopped(settings, progress), partial.open("wb") as output:
+    with home.locked(progress), tempfile.TemporaryDirectory(dir=file.parent, prefix=".backup-") as scratch:
+        folder = Path(scratch)
+        was_up = supervisor(settings)
+        try:
+            deployment = as_started(home)[0] if was_up else up(settings, progress, ["streams"])
+            progress("Waiting for the agents, and for erased people to leave the disk")
+            starts = prepare_backup(deployment, folder / _KAFKA)
+        finally:
+            if not was_up:
+                down(settings)
+        with stopped(settings, progress):
             progress(f"Copying {home.path}")
-            manifest = _Manifest(made=datetime.now(UTC), namespace=wiring.namespace)
-            with zipfile.ZipFile(output, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-                archive.writestr(_MANIFEST, manifest.model_dump_json())
-                for path in _contents(home):
-                    archive.write(path, path.relative_to(home.path))
-            output.flush()
-            os.fsync(output.fileno())
-            partial.replace(file)
+            pack(home, starts, folder, progress).replace(file)
+
+
+def pack(home: Home, starts: Mapping[str, int], scratch: Path, progress: Progress = silent) -> Path:
+    """Zips a stopped home into `scratch`. `starts` has the first offset to keep of Kafka's partitions."""
+    kafka_logs.copy_from(home.path / _KAFKA, starts, scratch / _KAFKA)
+    manifest = _Manifest(made=datetime.now(UTC), namespace=Wiring.read(home).namespace)
+    file = scratch / "backup.zip"
+    file.touch(0o600)
+    with file.open("wb") as output:
+        with zipfile.ZipFile(output, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+            archive.writestr(_MANIFEST, manifest.model_dump_json())
+            if (home.path / _SETTINGS).exists():
+                archive.writestr(_SETTINGS, _without_secrets(home, progress))
+            for root, name in ((scratch, _KAFKA), *((home.path, name) for name in _COPIED)):
+                if (top := root / name).exists():
+                    for path in (top, *sorted(top.rglob("*"))):
+                        archive.write(path, path.relative_to(root))
+        output.flush()
+        os.fsync(output.fileno())
+    return file
+
+
+def _without_secrets(home: Home, progress: Progress) -> str:
+    text = (home.path / _SETTINGS).read_text(encoding="utf-8-sig")
+    tables, settings = tomllib.loads(text), load_settings({"home": home.path}, {})
+    secrets = [
+        (table, name)
+        for table, values in tables.items()
+        for name in (values if isinstance(values, dict) else ())
+        if isinstance(getattr(getattr(settings, table), name), SecretStr)
+    ]
+    if not secrets:
+        return text
+    for table, name in secrets:
+        del tables[table][name]
+    progress(f"Leaving out {', '.join(map('.'.join, secrets))}: set again after a restore to a new home")
+    return tomli_w.dumps(tables)
 
 
 def restore(
@@ -91,12 +135,14 @@ def restore(
                 )
             if supervisor(settings):
                 with suppress(Unavailable):  # A broken deployment is the usual reason for a restore.
-                    wait_for_agents(settings, deadline=time.monotonic() + 60)
+                    wait_for_agents(settings, patience=30)
             with stopped(settings, progress):
                 if erasures.recorded(home.path) or erasures.revoked_keys(home.path):
                     home.erasures_due.touch()
                 erasures.append(home.path, erasures.recorded(fresh))
-                _swap(home, fresh, (*_DATA, _SETTINGS) if adopts_settings else _DATA)
+                adopted = [_SETTINGS] if adopts_settings else []
+                adopted += [home.api_key.name] if manifest.format == 1 else []
+                _swap(home, fresh, (*_REPLACED, *adopted))
                 wiring = Wiring.read(home)
                 wiring.model_copy(update={"services": list(SERVICES), "namespace": namespace}).write(home)
         finally:
@@ -106,12 +152,6 @@ def restore(
 
 def _has_data(home: Home) -> bool:
     return any(home.services.glob("*/data/*"))
-
-
-def _contents(home: Home) -> Iterator[Path]:
-    for name in (*_DATA, _SETTINGS, erasures.FILE):
-        if (path := home.path / name).exists():
-            yield from (path, *sorted(path.rglob("*")))
 
 
 def _unpack(file: Path, folder: Path) -> _Manifest:
@@ -125,7 +165,9 @@ def _unpack(file: Path, folder: Path) -> _Manifest:
     except (zipfile.BadZipFile, zlib.error, EOFError, KeyError) as error:
         raise InvalidInput(f"{file} is damaged, or not made by `talentloop backup`: {error}") from None
     except ValidationError:
-        raise InvalidInput(f"{file} is not in backup format 1. Upgrade talentloop to restore it.") from None
+        raise InvalidInput(
+            f"{file} is not in backup format 1 or 2. Upgrade talentloop to restore it."
+        ) from None
     for path in folder.rglob("*"):
         path.chmod(0o700 if path.is_dir() else 0o600)
     return manifest

@@ -11,7 +11,10 @@ from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
 
+from tenacity import retry, stop_after_attempt
+
 from talentloop.infra.local.home import Progress, exclusive, silent
+from talentloop.infra.process.proxies import bypass_for_loopback
 from talentloop.infra.settings import Settings
 from talentloop.schemas.errors import Unavailable
 
@@ -105,6 +108,7 @@ async def _conda(settings: Settings, installation: Installation, downloads: Path
     """rattler checks each package against the channel's SHA-256."""
     import rattler
 
+    bypass_for_loopback(settings.local.conda_channel)
     try:
         records = await rattler.solve(
             sources=[settings.local.conda_channel],
@@ -128,20 +132,20 @@ def fetch_maven(name: str, sha256: str, folder: Path, mirror: str | None) -> Pat
         repo_cache=folder, local_repos=[], remote_repos={"mirror": mirror} if mirror else None, timeout=60
     )
     group, artifact, version, packaging = name.split(":")
-    for _ in range(3):
-        try:
-            file = Path(
-                context.project(group, artifact).at_version(version).artifact("", packaging).resolve()
-            )
-        except (OSError, RuntimeError) as error:
-            problem = str(error)
-            continue
-        found = hashlib.sha256(file.read_bytes()).hexdigest()
-        if found == sha256:
-            return file
-        file.unlink()
-        problem = f"its SHA-256 is {found}, not {sha256}"
-    raise Unavailable(
-        f"Could not fetch {name}: {problem}. "
-        "Check the network and try again, or name a mirror in `local.maven_repository`."
-    )
+
+    @retry(stop=stop_after_attempt(3), reraise=True)
+    def fetch() -> Path:
+        file = Path(context.project(group, artifact).at_version(version).artifact("", packaging).resolve())
+        if (found := hashlib.sha256(file.read_bytes()).hexdigest()) != sha256:
+            file.unlink()
+            raise OSError(f"its SHA-256 is {found}, not {sha256}")
+        return file
+
+    bypass_for_loopback(mirror)
+    try:
+        return fetch()
+    except (OSError, RuntimeError) as error:
+        raise Unavailable(
+            f"Could not fetch {name}: {error}. "
+            "Check the network and try again, or name a mirror in `local.maven_repository`."
+        ) from None

@@ -31,7 +31,7 @@ def up(settings: Settings, progress: Progress = silent, roles: Sequence[str] = R
     home = Home(settings.home)
     with home.locked(progress):
         if supervisor(settings) and not home.erasures_due.exists():
-            return _ready(*_as_started(home), progress)
+            return _ready(*as_started(home), progress)
         if any(
             variable(SERVICES[name]) not in choices(settings) for name in ("kafka", "opensearch", "redis")
         ):
@@ -86,7 +86,7 @@ def stopped(settings: Settings, progress: Progress) -> Iterator[None]:
     """Nothing runs within the block. A deployment that was running comes back as it was started."""
     home = Home(settings.home)
     with home.locked(progress):
-        before = _as_started(home) if supervisor(settings) else None
+        before = as_started(home) if supervisor(settings) else None
         if before:
             progress("Stopping the deployment")
         down(settings)
@@ -119,7 +119,7 @@ def supervisor(settings: Settings) -> int | None:
 def started_roles(settings: Settings) -> list[str]:
     """Those that a running deployment was started with."""
     home = Home(settings.home)
-    return _as_started(home)[1] if home.addresses.exists() and (home.run / "started.json").exists() else []
+    return as_started(home)[1] if home.addresses.exists() and (home.run / "started.json").exists() else []
 
 
 def was_killed(settings: Settings) -> bool:
@@ -140,10 +140,11 @@ def _start(settings: Settings, roles: Sequence[str], progress: Progress) -> Sett
     program = processes.Program([sys.executable, "-P", "-m", str(__package__), *roles])
     process = processes.start(home, SUPERVISOR, program, environment(os.environ, chosen))
     threading.Thread(target=process.wait, daemon=True).start()  # Leaves the caller no zombie.
-    return _ready(*_as_started(home), progress)
+    return _ready(*as_started(home), progress)
 
 
-def _as_started(home: Home) -> tuple[Settings, list[str]]:
+def as_started(home: Home) -> tuple[Settings, list[str]]:
+    """The settings and roles of a running deployment."""
     chosen, roles = json.loads((home.run / "started.json").read_bytes())
     return load_settings({"home": home.path}, chosen), roles
 

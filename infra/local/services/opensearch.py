@@ -22,6 +22,9 @@ _LOGGING = {
     "appender.console.layout.pattern": "%d{ISO8601} %p %c{1} %m%n",
     "rootLogger.level": "warn",
     "rootLogger.appenderRef.console.ref": "console",
+    # It calls each probe during a start an error.
+    "logger.logins.name": "org.opensearch.security.auth.BackendRegistry",
+    "logger.logins.level": "off",
 }
 
 

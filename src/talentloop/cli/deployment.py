@@ -97,7 +97,7 @@ def backup(context: typer.Context, file: Path, as_json: Json = False) -> None:
     archive.backup(settings_of(context), file, say)
     if as_json:
         print_json({"file": file.absolute(), "bytes": file.stat().st_size})
-    say(f"Wrote {file}. It holds personal data and the admin key.")
+    say(f"Wrote {file}. It holds personal data, unencrypted, and no key or password.")
 
 
 @app.command()

@@ -3,7 +3,7 @@ import zipfile
 
 import pytest
 
-from talentloop.infra.local.archive import backup, restore
+from talentloop.infra.local.archive import backup, pack, restore
 from talentloop.infra.local.home import Home
 from talentloop.infra.local.wiring import SERVICES, Wiring
 from talentloop.infra.privacy import erasures
@@ -31,10 +31,19 @@ def erasure(person):
 @pytest.fixture
 def file(tmp_path):
     settings = stopped_home(tmp_path / "old")
-    (settings.home / "talentloop.toml").write_text("funnel.l2 = 7")
+    (settings.home / "talentloop.toml").write_text("funnel.l2 = 7\n[greenhouse]\nsecret = 'hook-secret'")
+    Home(settings.home).api_key.write_text("tl_the_admin_key")
     erasures.append(settings.home, [erasure("before")])
-    backup(settings, tmp_path / "backup.zip")
-    return tmp_path / "backup.zip"
+    return pack(Home(settings.home), {}, tmp_path)
+
+
+def test_a_backup_holds_no_key_password_or_secret_setting(file, tmp_path):
+    with zipfile.ZipFile(file) as archive:
+        held = b"".join(map(archive.read, archive.namelist())).decode()
+    wiring = Wiring.read(Home(tmp_path / "old"))
+    passwords = [value for name, value in wiring if name.endswith("password")]
+    assert len(passwords) == len(SERVICES)
+    assert [secret for secret in ("hook-secret", "tl_the_admin_key", *passwords) if secret in held] == []
 
 
 def test_a_new_home_gets_the_data_and_the_settings_for_its_owner_alone(file, tmp_path):
@@ -75,7 +84,7 @@ def test_a_damaged_file_leaves_the_home_as_it_was(file, tmp_path, damage):
 
 def test_a_later_format_asks_for_an_upgrade(tmp_path):
     with zipfile.ZipFile(tmp_path / "later.zip", "w") as archive:
-        archive.writestr("backup.json", '{"format": 2}')
+        archive.writestr("backup.json", '{"format": 3}')
     with pytest.raises(InvalidInput, match="Upgrade"):
         restore(load_settings({"home": tmp_path / "new"}), tmp_path / "later.zip")
 
