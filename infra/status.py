@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Awaitable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 import httpx
 from pydantic import BaseModel
@@ -15,6 +15,7 @@ from talentloop.infra.local.home import Home
 from talentloop.infra.local.wiring import Wiring, metrics_urls
 from talentloop.infra.mlflow.registry import Registry
 from talentloop.infra.opensearch import client as opensearch
+from talentloop.infra.opensearch.health import IndexStatus, index_status
 from talentloop.infra.process.heartbeats import Pulse, pulses
 from talentloop.infra.process.proxies import bypass_for_loopback
 from talentloop.infra.redis import client as redis
@@ -24,6 +25,17 @@ from talentloop.schemas.errors import TalentloopError, Unavailable
 from talentloop.schemas.scope import DEFAULT_TENANT
 
 T = TypeVar("T")
+
+
+class Building(BaseModel):
+    """How far `streams` has come with a new search index, in profiles of every tenant."""
+
+    done: int
+    total: int
+
+    @classmethod
+    def of(cls, index: IndexStatus | None) -> Self | None:
+        return cls(done=index.building[0], total=index.building[1]) if index and index.building else None
 
 
 class Status(BaseModel):
@@ -47,6 +59,7 @@ class Status(BaseModel):
     metrics: dict[str, str]
     candidates: int | None
     lag: int | None
+    building: Building | None
     model: str | None
     """The version that serves."""
     champion: str | None
@@ -78,13 +91,16 @@ async def read_status(settings: Settings) -> Status:
 
     # Lag first: whoever waits for it to reach 0 then gets a count that includes those events.
     lag = await attempt(asyncio.to_thread(kafka.lag, settings))
-    candidates, aliases, serving, roles, notices = await asyncio.gather(
+    index, candidates, aliases, serving, roles, notices = await asyncio.gather(
+        attempt(_index(settings)),
         attempt(_candidates(settings)),
         attempt(_aliases(settings)),
         attempt(_serving(settings)),
         attempt(_roles(settings)),
         attempt(asyncio.to_thread(lambda: [] if lag is None else kafka.shortcomings(settings))),
     )
+    if index and index.problem and not any(index.problem in problem for problem in problems):
+        problems.append(index.problem)
     problems += [pulse.problem for pulse in (roles or {}).values() if pulse.problem]
     aliases, serving = aliases or {}, serving or {}
     home = Home(settings.home)
@@ -108,12 +124,13 @@ async def read_status(settings: Settings) -> Status:
         metrics=metrics_urls(settings) if pids else {},
         candidates=candidates,
         lag=None if lag is None else sum(lag.values()),
+        building=Building.of(index) if operator else None,
         model=serving.get("model"),
         champion=aliases.get("champion"),
         challenger=aliases.get("challenger"),
         refused=aliases.get("refused") or serving.get("refused"),
         roles=roles,
-        notices=notices or [],
+        notices=[*(notices or ()), *(index.notices if index else ())],
         problems=list(dict.fromkeys(problems)),
     )
 
@@ -124,7 +141,12 @@ def _without_password(settings: Settings) -> dict[str, Any]:
 
 async def _roles(settings: Settings) -> dict[str, Pulse]:
     async with redis.connect(settings, timeout=5) as client:
-        return await pulses(client, settings, [])
+        return await pulses(client, settings, local.started_roles(settings) or ["streams"])
+
+
+async def _index(settings: Settings) -> IndexStatus:
+    async with opensearch.connect(settings) as client:
+        return await index_status(client, settings)
 
 
 async def _candidates(settings: Settings) -> int:

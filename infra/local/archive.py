@@ -137,7 +137,7 @@ def restore(
                 with suppress(Unavailable):  # A broken deployment is the usual reason for a restore.
                     wait_for_agents(settings, patience=30)
             with stopped(settings, progress):
-                if erasures.recorded(home.path) or erasures.revoked_keys(home.path):
+                if erasures.any_recorded(home.path):
                     home.erasures_due.touch()
                 erasures.append(home.path, erasures.recorded(fresh))
                 adopted = [_SETTINGS] if adopts_settings else []

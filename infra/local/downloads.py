@@ -1,6 +1,5 @@
 """Fetches the services once for each user, and verifies every file."""
 
-import asyncio
 import hashlib
 import os
 import re
@@ -14,6 +13,7 @@ from pathlib import Path
 from tenacity import retry, stop_after_attempt
 
 from talentloop.infra.local.home import Progress, exclusive, silent
+from talentloop.infra.process.loops import run_apart
 from talentloop.infra.process.proxies import bypass_for_loopback
 from talentloop.infra.settings import Settings
 from talentloop.schemas.errors import Unavailable
@@ -79,10 +79,7 @@ def _fetch(settings: Settings, installation: Installation, downloads: Path, prog
     pool = ThreadPoolExecutor(4)
     try:
         fetched = pool.map(maven, MAVEN_FILES)
-        with ThreadPoolExecutor(1) as apart:  # The caller's thread may have an event loop.
-            apart.submit(
-                asyncio.run, _conda(settings, installation, downloads, progress is not silent)
-            ).result()
+        run_apart(_conda(settings, installation, downloads, progress is not silent))
         progress("OpenSearch, Redis and Java are in place; verifying Kafka and OpenSearch's plugins")
         installation.kafka.mkdir(parents=True)
         for name, file in zip(MAVEN_FILES, fetched, strict=True):

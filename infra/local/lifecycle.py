@@ -15,10 +15,10 @@ from talentloop.infra.local.processes import SUPERVISOR
 from talentloop.infra.local.readiness import StillStarting, wait_until_ready
 from talentloop.infra.local.services.opensearch import admit_opensearch
 from talentloop.infra.local.wiring import SERVICES, choices, environment, wire
+from talentloop.infra.process.heartbeats import ROLES
 from talentloop.infra.settings import Settings, load_settings, variable
 from talentloop.schemas.errors import Unavailable
 
-ROLES = ("api", "streams", "search", "retrain")
 _ROLE_GRACE = 15
 _SERVICE_GRACE = 30
 

@@ -5,7 +5,7 @@ import time
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from http.client import HTTPException
 from urllib.error import HTTPError
 
@@ -14,16 +14,19 @@ from talentloop.infra.local import processes, services
 from talentloop.infra.local.home import Home, Progress
 from talentloop.infra.local.processes import SUPERVISOR
 from talentloop.infra.local.wiring import Wiring
+from talentloop.infra.process.heartbeats import pulses
+from talentloop.infra.process.loops import run_apart
+from talentloop.infra.redis import client as redis
 from talentloop.infra.settings import Settings
 from talentloop.schemas.errors import Unavailable
 
 _ATTEMPTS = 3
-_TELL_SECONDS = 30
+_TELL_SECONDS = 10
 _CONSUMERS = ("streams", "search")
 
 
 class StillStarting(Unavailable):
-    """Nothing has failed. A large pool may be being indexed for a new encoder, which a stop would undo."""
+    """Nothing has failed. A large pool may be being indexed anew, which a stop would only delay."""
 
 
 @dataclass
@@ -34,7 +37,7 @@ class _Api:
     progress: Progress
     cause: str = ""
     moved: float = 0
-    _told: float = field(default_factory=time.monotonic)
+    _told: float = 0
 
     def ready(self) -> bool:
         try:
@@ -50,6 +53,7 @@ class _Api:
 
     def _note(self, cause: str) -> None:
         now = time.monotonic()
+        self._told = self._told or now - 0.001  # What passes within seconds is not worth telling.
         if cause != self.cause:
             self.cause, self.moved = cause, now
         if self.moved > self._told and now > self._told + _TELL_SECONDS:
@@ -67,11 +71,9 @@ def wait_until_ready(settings: Settings, roles: Sequence[str], progress: Progres
             return False
         if name in wiring.services:
             return services.ready(name, wiring)
-        if name in _CONSUMERS:
-            return _consuming(settings, f"{settings.namespace}.{name}")
-        if name == "api":
-            return api.ready()
-        return True
+        if name in _CONSUMERS and not _consuming(settings, f"{settings.namespace}.{name}"):
+            return False
+        return (name != "api" or api.ready()) and _beats(settings, name)
 
     names = [*wiring.services, *roles]
     waiting = list(names)
@@ -92,9 +94,21 @@ def wait_until_ready(settings: Settings, roles: Sequence[str], progress: Progres
             )
         for name in list(filter(ready, waiting)):
             waiting.remove(name)
-            if name != "retrain":  # It has nothing to be ready for.
-                progress(f"  {name} is ready ({time.monotonic() - started:.0f} s)")
+            progress(f"  {name} is ready ({time.monotonic() - started:.0f} s)")
         time.sleep(0.2 if waiting else 0)
+
+
+def _beats(settings: Settings, role: str) -> bool:
+    """So that `status` finds nothing wrong once `up` returns. Without Redis, nobody can tell."""
+
+    async def read() -> bool:
+        async with redis.connect(settings, timeout=2) as client:
+            return not (await pulses(client, settings, [role]))[role].problem
+
+    try:
+        return run_apart(read())
+    except Unavailable:
+        return "redis" not in Wiring.read(Home(settings.home)).services
 
 
 def _consuming(settings: Settings, group: str) -> bool:

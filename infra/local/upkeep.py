@@ -1,14 +1,12 @@
 """What `up` and `backup` ask of a running deployment. Imported late: the supervisor needs none of these clients."""
 
-import asyncio
 import math
 import time
-from collections.abc import Awaitable, Callable, Coroutine
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from opensearchpy import AsyncOpenSearch
 from pydantic import ValidationError
@@ -19,8 +17,9 @@ from talentloop.infra.kafka.dead_letters import DeadLetters
 from talentloop.infra.local import kafka_logs
 from talentloop.infra.local.home import Home, write_private
 from talentloop.infra.opensearch import client as opensearch
-from talentloop.infra.privacy import erasures
+from talentloop.infra.privacy import erasures, tenants
 from talentloop.infra.privacy.scrub import purge
+from talentloop.infra.process.loops import run_apart
 from talentloop.infra.settings import Settings
 from talentloop.infra.stores import Stores
 from talentloop.infra.stores.api_keys import Keys
@@ -60,7 +59,7 @@ def prepare_backup(settings: Settings, folder: Path) -> dict[str, int]:
     """
     settings = settings.for_tenant(DEFAULT_TENANT)
     wait_for_agents(settings, settings.local.start_seconds)
-    _apart(purge(settings))
+    run_apart(purge(settings))
     with kafka.admin(settings) as admin:
         topics = [topic for topic in admin.list_topics() if topic.startswith(f"{settings.namespace}.")]
     held = kafka.held(settings, topics)
@@ -84,6 +83,8 @@ def _letter_id(value: bytes | None) -> str | None:
 
 
 def erase_again(settings: Settings) -> None:
+    settings = settings.for_tenant(DEFAULT_TENANT)
+    run_apart(tenants.erase_again(settings))
     with Client(settings) as client:
         client.send_all(erasures.recorded(settings.home))
     wait_for_agents(settings, settings.local.start_seconds)
@@ -102,9 +103,4 @@ def _with_opensearch(settings: Settings, use: Callable[[AsyncOpenSearch], Awaita
         async with opensearch.connect(settings) as client:
             return await use(client)
 
-    return _apart(connected())
-
-
-def _apart(work: Coroutine[Any, Any, T]) -> T:
-    with ThreadPoolExecutor(1) as thread:  # The caller's thread may have an event loop.
-        return thread.submit(asyncio.run, work).result()
+    return run_apart(connected())

@@ -46,7 +46,9 @@ async def heartbeat(settings: Settings, role: str) -> AsyncIterator[None]:
                 await beating
 
 
-async def pulses(client: Redis, settings: Settings, expected: Collection[str] = ()) -> dict[str, Pulse]:
+async def pulses(
+    client: Redis, settings: Settings, expected: Collection[str] = ("streams",)
+) -> dict[str, Pulse]:
     """Of the roles that are expected, and of any other that has run."""
     with redis.reaching():
         reads = client.pipeline(transaction=False)

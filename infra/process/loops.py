@@ -4,6 +4,7 @@ import asyncio
 import logging
 import signal
 from collections.abc import Awaitable, Callable, Coroutine
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any, TypeVar
 
@@ -28,6 +29,12 @@ def run_until_signalled(role: Coroutine[Any, Any, None]) -> None:
             await task
 
     uvloop.run(main())
+
+
+def run_apart(work: Coroutine[Any, Any, T]) -> T:
+    """Blocks. Unlike `asyncio.run`, it serves a caller whose thread has an event loop."""
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(asyncio.run, work).result()
 
 
 async def every(seconds: float, work: Callable[[], Awaitable[object]]) -> None:

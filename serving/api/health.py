@@ -14,9 +14,11 @@ from pydantic import BaseModel, Field
 
 from talentloop.infra.kafka import admin as kafka
 from talentloop.infra.mlflow.registry import Registry
+from talentloop.infra.opensearch.health import index_status
 from talentloop.infra.process import metrics
 from talentloop.infra.process.heartbeats import Pulse, heartbeat, pulses
 from talentloop.infra.settings import Settings, required
+from talentloop.infra.status import Building
 from talentloop.schemas.errors import TalentloopError
 from talentloop.schemas.scope import DEFAULT_TENANT
 from talentloop.serving.api.access import Admin
@@ -33,6 +35,12 @@ class Backlog(BaseModel):
     oldest_seconds: float = Field(description="How long the oldest of them has waited.")
 
 
+class Index(BaseModel):
+    problem: str | None = Field(description="Why searches cannot be answered.")
+    building: Building | None
+    notices: list[str] = Field(description="Settings that are not in effect, and how to apply them.")
+
+
 class Health(BaseModel):
     """A figure is null when its service does not answer.
 
@@ -41,6 +49,7 @@ class Health(BaseModel):
 
     services: dict[str, str | None] = Field(description="Null for a service that answers, else why not.")
     roles: dict[str, Pulse] | None = Field(description="By their heartbeats, which Redis holds.")
+    index: Index | None
     model: str
     model_problem: str | None = Field(description="Why the champion is not the version that serves.")
     candidates: int | None
@@ -57,8 +66,9 @@ class Health(BaseModel):
         services = {
             name: why and "It does not answer. Tell the operator." for name, why in self.services.items()
         }
+        index = self.index and Index(problem=self.index.problem, building=None, notices=[])
         shared = {"lag": None, "freshness": None, "latency": {}, "searches": {}, "degraded": {}}
-        return self.model_copy(update={"services": services, **shared})
+        return self.model_copy(update={"services": services, "index": index, **shared})
 
 
 class Monitor:
@@ -131,21 +141,26 @@ async def health(
         except TalentloopError as error:
             services[service] = str(error)
         except OpenSearchException as error:
-            services[service] = f"The profiles cannot be read ({type(error).__name__}). Restart `streams`."
+            services[service] = (
+                f"The profiles cannot be read ({type(error).__name__}). See `talentloop status`."
+            )
         return None
 
-    lag, candidates, freshness, roles, _mlflow = await asyncio.gather(
+    lag, index, candidates, freshness, roles, _mlflow = await asyncio.gather(
         attempt("kafka", monitor.lag()),
+        attempt("opensearch", index_status(clients.opensearch, clients.settings)),
         attempt("opensearch", stores.profiles.count()),
         monitor.freshness(),
         attempt("redis", pulses(clients.redis, clients.settings)),
         attempt("mlflow", monitor.reach_mlflow()),
     )
+    champion = await engine.champions.of(stores.scope.tenant)
     found = Health(
         services=services,
         roles=roles,
-        model=engine.champion.model.version,
-        model_problem=engine.champion.problem,
+        index=index and Index(problem=index.problem, building=Building.of(index), notices=index.notices),
+        model=champion.model.version,
+        model_problem=champion.problem,
         candidates=candidates,
         lag=lag,
         freshness=freshness,

@@ -3,8 +3,9 @@
 from fastapi import APIRouter, Response
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
+from talentloop.infra.opensearch.health import index_status
 from talentloop.schemas.errors import Unavailable
-from talentloop.serving.api.context import TheEngine
+from talentloop.serving.api.context import TheClients, TheEngine
 
 router = APIRouter(tags=["probes"])
 
@@ -16,11 +17,15 @@ async def alive() -> dict[str, str]:
 
 
 @router.get("/readyz")
-async def ready(engine: TheEngine) -> dict[str, str]:
+async def ready(engine: TheEngine, clients: TheClients) -> dict[str, str]:
     """Searches are answered, by this model version. `refused` says why that is not the champion."""
+    if problem := (await index_status(clients.opensearch, clients.settings)).problem:
+        raise Unavailable(problem)
     if not await engine.ready():
-        raise Unavailable("The search index is not built yet. Check that the `streams` role runs.")
-    champion = engine.champion
+        raise Unavailable(
+            "The search index of the serving model's encoder is not built yet. Check that the `streams` role runs."
+        )
+    champion = engine.champions.deployment
     return {"status": "ok", "model": champion.model.version} | (
         {"refused": champion.problem} if champion.problem else {}
     )

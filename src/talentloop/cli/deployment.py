@@ -135,6 +135,8 @@ def _print_status(settings: "Settings", as_json: bool) -> list[str]:
         "model name": found.model_name,
         "pids": ", ".join(f"{name} {pid}" for name, pid in found.pids.items()),
         "at work": ", ".join(role for role, pulse in (found.roles or {}).items() if not pulse.problem),
+        "building": found.building
+        and f"a search index: {found.building.done:,} of {found.building.total:,} profiles",
         **found.model_dump(include={"candidates", "lag", "model", "champion", "challenger", "refused"}),
     }
     lines = [(name, value) for name, value in rows.items() if value not in (None, "")]
