@@ -1,7 +1,6 @@
 """A local deployment: the four services and our four roles, supervised, with no container."""
 
 from talentloop.infra.local.lifecycle import (
-    ROLES,
     api_key,
     attend,
     down,
@@ -12,6 +11,7 @@ from talentloop.infra.local.lifecycle import (
     was_killed,
 )
 from talentloop.infra.local.wiring import variables
+from talentloop.infra.process.heartbeats import ROLES
 
 __all__ = [
     "ROLES",
