@@ -115,7 +115,7 @@ class Client:
     def send(self, event: Event | Mapping[str, Any], *, bulk: bool = False) -> str:
         """Check an event, queue it and return its id. A mapping without `id` or `at` gets a new id, and now.
 
-        With `bulk`, a candidate event takes the imports topic, where it delays no live update.
+        With `bulk`, the event takes the imports topic, where it delays no live update.
         """
         checked = _checked(event)
         if self._tenant and "tenant" not in checked.model_fields_set:
@@ -123,9 +123,7 @@ class Client:
         value = encode(checked)
         if len(value) > limits.EVENT_BYTES:
             raise InvalidInput(f"The event has {len(value):,} bytes; shorten it to {limits.EVENT_BYTES:,}.")
-        topic = self._topics.for_event(checked)
-        if bulk and topic == self._topics.candidates:
-            topic = self._topics.imports
+        topic = self._topics.for_event(checked, bulk=bulk)
         with self._sending:
             try:
                 future = self._producer.send(topic, value, key_of(checked).encode())

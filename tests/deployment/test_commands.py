@@ -158,8 +158,8 @@ def test_up_on_a_running_home_returns_and_changes_nothing(whole, talentloop):
 def test_nothing_listens_or_connects_beyond_loopback(whole):
     addresses = []
     for process in family(whole):
-        for socket in process.net_connections("inet"):
-            addresses += [address.ip for address in (socket.laddr, socket.raddr) if address]
+        for each in process.net_connections("inet"):
+            addresses += [address.ip for address in (each.laddr, each.raddr) if address]
     assert len(addresses) >= 8
     assert [ip for ip in addresses if not ipaddress.ip_address(ip).is_loopback] == []
 
