@@ -21,10 +21,14 @@ COMPONENT = "#/components/schemas/{model}"
 _ONE_OF: dict[type, tuple[str, str]] = {Feedback: ("search_id", "job_id"), Job: ("title", "description")}
 _CHANNELS: dict[str, tuple[str, tuple[type[BaseModel], ...], str]] = {
     "candidates": ("receive", get_args(CandidateEvent), "Live changes, keyed by the candidate's id."),
-    "imports": ("receive", get_args(CandidateEvent), "The same events in bulk. They delay no live change."),
+    "imports": (
+        "receive",
+        (*get_args(CandidateEvent), *get_args(JobEvent), Feedback),
+        "Any event, in bulk. It delays no live change.",
+    ),
     "jobs": ("receive", get_args(JobEvent), "Keyed by the job's id."),
     "feedback": ("receive", (Feedback,), "Keyed by the candidate's id."),
-    "queries": ("receive", (Search,), "Keyed by `search_id`."),
+    "queries": ("receive", (Search,), "Keyed by `search_id`. Its headers come back with the answer."),
     "results": ("send", (SearchResponse, SearchFailure), "Each query's answer, under its key."),
     "decisions": ("send", (Decision,), "Each page that was served, keyed by `search_id`."),
     "dead_letters": ("send", (DeadLetter,), "Records that could not be processed, with their reasons."),
@@ -70,10 +74,9 @@ def asyncapi() -> Document:
     addresses = Topics.of("{namespace}")._asdict()
     models = dict.fromkeys(model for _, carried, _ in _CHANNELS.values() for model in carried)
     channels, operations = {}, {}
-    for name, address in addresses.items():
-        action, carried, description = _CHANNELS[name]
+    for name, (action, carried, description) in _CHANNELS.items():
         channels[name] = {
-            "address": address,
+            "address": addresses[name],
             "description": description,
             "parameters": {"namespace": {"$ref": "#/components/parameters/namespace"}},
             "messages": {m.__name__: {"$ref": f"#/components/messages/{m.__name__}"} for m in carried},

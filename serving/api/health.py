@@ -67,7 +67,13 @@ class Health(BaseModel):
             name: why and "It does not answer. Tell the operator." for name, why in self.services.items()
         }
         index = self.index and Index(problem=self.index.problem, building=None, notices=[])
-        shared = {"lag": None, "freshness": None, "latency": {}, "searches": {}, "degraded": {}}
+        shared: dict[str, object] = {
+            "lag": None,
+            "freshness": None,
+            "latency": {},
+            "searches": {},
+            "degraded": {},
+        }
         return self.model_copy(update={"services": services, "index": index, **shared})
 
 
