@@ -44,6 +44,7 @@ metadata:
   name: talentloop-streams
 spec:
   replicas: 2 # at most kafka.partitions do any work
+  strategy: {type: Recreate} # an older agent cannot read what a newer one has written; events wait in Kafka
   selector:
     matchLabels:
       app.kubernetes.io/component: streams
