@@ -1,5 +1,6 @@
 """What the search box requires or bans, as OpenSearch clauses."""
 
+import re
 from collections.abc import Iterator
 from typing import get_args
 
@@ -7,7 +8,7 @@ from talentloop.schemas.candidate import DegreeLevel
 from talentloop.schemas.filters import Area
 from talentloop.schemas.limits import NAME_CHARACTERS
 from talentloop.schemas.scope import Scope
-from talentloop.serving.language import skills
+from talentloop.serving.language import certificates, roles, skills
 from talentloop.serving.language.box import Box, Group, Node, Term, is_positional, parse
 from talentloop.serving.language.words import terms
 from talentloop.serving.profiles import attributes, identity
@@ -76,8 +77,26 @@ def _term(term: Term, scope: Scope) -> Clause:
     skill = skills.known(text) if field == "text" else None
     if skill and skills.is_everyday(text) and len(text) <= 2:
         return dsl.is_("skills", skill)
-    phrase = dsl.phrase(field, text, term.slop)
-    return dsl.any_of([phrase, dsl.is_("skills", skill)]) if skill else phrase
+    ways = [dsl.phrase(field, one, term.slop) for one in _spellings(text)]
+    if skill:
+        ways.append(dsl.is_("skills", skill))
+    elif field == "text" and _names_certificate(text):
+        ways.append(musts.certificate(text))
+    return dsl.any_of(ways)
+
+
+def _spellings(text: str) -> list[str]:
+    """With "and" for "&" and the reverse, and in a phrase, a title's short forms: "HR manager"."""
+    found = [text, re.sub(" and ", " & ", text, flags=re.IGNORECASE), text.replace(" & ", " and ")]
+    return list(dict.fromkeys([*found, *(roles.other_spellings(text) if " " in text else ())]))
+
+
+def _names_certificate(text: str) -> bool:
+    """Whether the whole text is one of a certificate's names, and has no other meaning."""
+    return any(
+        (start, end, ambiguous) == (0, len(text), False)
+        for start, end, _, ambiguous in certificates.named(text)
+    )
 
 
 def _tag(text: str, scope: Scope, *, prefix: bool) -> Clause:

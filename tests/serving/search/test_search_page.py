@@ -4,16 +4,23 @@ import json
 import re
 from pathlib import Path
 
+from talentloop.serving.search.present.notes import box_reading
+
 PAGE = (Path(__file__).parents[3] / "docs/search.md").read_text(encoding="utf-8")
 POOL = json.loads(re.search(r"```json\n(.*?)```", PAGE, re.DOTALL)[1])
 
 
 async def test_the_examples_pass_the_people_that_the_page_names(desk):
     examples = re.findall(r"^\| `([^`]+)` \|[^|]+\| ((?:(?:ana|ben|cho) )+)\|$", PAGE, re.MULTILINE)
-    assert len(examples) == 10
+    assert len(examples) == 18
     await desk.add(*POOL)
     for text, passing in examples:
         assert sorted(await desk.ids(text)) == passing.split(), text
+
+
+def test_the_page_shows_a_reading_as_it_is_given():
+    text, shown = re.search(r"`([^`]+)` is answered with:\s+```json\n(.*?)```", PAGE, re.DOTALL).groups()
+    assert box_reading(text).model_dump() == json.loads(shown)["box"]
 
 
 async def test_a_misspelling_finds_people_and_a_required_word_is_taken_as_typed(desk):
