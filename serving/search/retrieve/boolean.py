@@ -80,7 +80,7 @@ def _term(term: Term, scope: Scope) -> Clause:
     ways = [dsl.phrase(field, one, term.slop) for one in _spellings(text)]
     if skill:
         ways.append(dsl.is_("skills", skill))
-    elif field == "text" and _names_certificate(text):
+    if field == "text" and _names_certificate(text):
         ways.append(musts.certificate(text))
     return dsl.any_of(ways)
 
