@@ -92,11 +92,11 @@ def _spellings(text: str) -> list[str]:
 
 
 def _names_certificate(text: str) -> bool:
-    """Whether the whole text is one of a certificate's names, and has no other meaning."""
-    return any(
-        (start, end, ambiguous) == (0, len(text), False)
-        for start, end, _, ambiguous in certificates.named(text)
+    """Whether the whole text is one of a certificate's names. A lone word must have no other meaning."""
+    whole = (
+        ambiguous for start, end, _, ambiguous in certificates.named(text) if (start, end) == (0, len(text))
     )
+    return any(" " in text or not ambiguous for ambiguous in whole)
 
 
 def _tag(text: str, scope: Scope, *, prefix: bool) -> Clause:
