@@ -51,8 +51,14 @@ def why_not(path: Path) -> str:
     return "" if find_spec("rapidocr") else ", which needs the `ocr` extra"
 
 
-def is_document(path: Path) -> bool:
+def is_slow(path: Path) -> bool:
     return path.suffix.lower() in (".pdf", ".docx", *resume_files.IMAGES)
+
+
+def holds_rows(source: Source) -> bool:
+    """Whether it is a table or JSON, and no single document."""
+    reader = _READERS.get(extension(source.path), _document)
+    return _is_table(source) if reader is _text else reader is not _document
 
 
 def rows(source: Source) -> Iterator[Row]:
@@ -92,18 +98,20 @@ def _document(source: Source) -> Iterator[Row]:
 
 
 def _text(source: Source) -> Iterator[Row]:
+    return csv_files.read(source) if _is_table(source) else _document(source)
+
+
+def _is_table(source: Source) -> bool:
     """Excel saves tab-separated tables as .txt, and such a one is no single person."""
     for kind in get_args(Kind):
         mapping = source.options.mapping if kind == (source.options.kind or "candidates") else {}
-        header, _ = csv_files.header_of(
-            source._replace(options=replace(source.options, kind=kind, mapping=mapping))
-        )
+        options = replace(source.options, kind=kind, mapping=mapping)
+        header, _ = csv_files.header_of(source._replace(options=options))
         needed = 3 if header.fields.isdisjoint(("id", "job_id")) else 2
         # A résumé has such a line too: "Email | Phone | LinkedIn".
-        enough = len(header.fields - {"phone", "link"}) >= needed
-        if header.identifies and header.number <= 5 and enough:
-            return csv_files.read(source)
-    return _document(source)
+        if header.identifies and header.number <= 5 and len(header.fields - {"phone", "link"}) >= needed:
+            return True
+    return False
 
 
 _READERS: dict[str, Callable[[Source], Iterator[Row]]] = {

@@ -190,8 +190,8 @@ def _with_rows(sources: Iterable[Source]) -> Iterator[tuple[Source, Iterable[Row
     pool = ProcessPoolExecutor(cores, get_context("spawn"))
     try:
         for source in sources:
-            documents += formats.is_document(source.path)
-            elsewhere = cores > 1 and documents > _READ_IN_TURN and formats.is_document(source.path)
+            documents += formats.is_slow(source.path)
+            elsewhere = cores > 1 and documents > _READ_IN_TURN and formats.is_slow(source.path)
             ahead.append(
                 (source, pool.submit(_all_rows, source._replace(left_out=set())) if elsewhere else None)
             )
