@@ -9,12 +9,14 @@ The rows go into a namespace of their own, which no agent reads and which is rem
 import argparse
 import csv
 import json
+import random
 import subprocess
 import sys
 import tempfile
 import time
 import uuid
 from contextlib import suppress
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import openpyxl
@@ -35,6 +37,19 @@ def table(count):
         yield [flat.get(column) for column in COLUMNS]
 
 
+def applications(count):
+    chance, today = random.Random(0), datetime.now(UTC).date()
+    yield ["job_id", "candidate_id", "stage", "applied_at"]
+    for number in range(count):
+        stage = chance.choice(["Rejected"] * 7 + ["Applied", "Interview", "Hired"])
+        yield [
+            f"j{number // 30}",
+            f"c{chance.randrange(count)}",
+            stage,
+            today - timedelta(chance.randrange(700)),
+        ]
+
+
 def write(path, count):
     if path.suffix == ".xlsx":
         book = openpyxl.Workbook(write_only=True)
@@ -45,7 +60,7 @@ def write(path, count):
         return
     with path.open("w", encoding="utf-8", newline="") as file:
         if path.suffix == ".csv":
-            csv.writer(file).writerows(table(count))
+            csv.writer(file).writerows(applications(count) if path.stem == "applications" else table(count))
         else:
             file.writelines(json.dumps(p.candidate, ensure_ascii=False) + "\n" for p in people(count))
 
@@ -60,6 +75,7 @@ def measure(path, namespace):
         f"namespace={namespace}",
         "import",
         "--no-wait",
+        *(["--applications"] if path.stem == "applications" else []),
         path,
     ]
     started, used, peak = time.perf_counter(), 0.0, 0
@@ -76,7 +92,7 @@ def measure(path, namespace):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--rows", type=int, default=20_000, help="The smaller size.")
-    parser.add_argument("--formats", nargs="+", default=["jsonl", "csv", "xlsx"])
+    parser.add_argument("--formats", nargs="+", default=["jsonl", "csv", "xlsx", "applications"])
     arguments = parser.parse_args()
     settings = load_settings({"namespace": f"imports_{uuid.uuid4().hex[:12]}"})
     kafka.ensure_topics(settings)
@@ -85,7 +101,8 @@ def main():
         for kind in arguments.formats:
             for count in (arguments.rows, 10 * arguments.rows):
                 with tempfile.TemporaryDirectory() as folder:
-                    write(path := Path(folder, f"people.{kind}"), count)
+                    name = "applications.csv" if kind == "applications" else f"people.{kind}"
+                    write(path := Path(folder, name), count)
                     seconds, used, peak = measure(path, settings.namespace)
                 rates = f"{count / seconds:,.0f} | {count / used:,.0f}"
                 print(f"| {kind} | {count:,} | {rates} | {peak / 1e6:.0f} |", flush=True)

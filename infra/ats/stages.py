@@ -68,6 +68,7 @@ def no_fault(reason: str) -> str | None:
     )
 
 
+@lru_cache(5_000)
 def is_no_verdict(reason: str) -> bool:
     return bool(re.search(r"duplicate|spam|duplikat|dublette|duplicad|重复", _words(reason)))
 

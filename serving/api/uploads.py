@@ -87,7 +87,8 @@ async def import_file(
     if read.is_document and people:
         sent = _person(people[0].resume or "", upload)
         # Unscoped, so that the answer is the same whether or not a hidden or erased person has that id.
-        known = not upload.id and await clients.stores(Scope(scope.tenant)).profiles.get([sent.id])
+        held = (await clients.stores(Scope(scope.tenant)).profiles.get([sent.id])).get(sent.id)
+        known = not upload.id and held and (held.candidate or held.erased or held.merged_into)
         events = (
             [] if known else [CandidatePatched(type="candidate.patched", id=new_id(), at=now, candidate=sent)]
         )

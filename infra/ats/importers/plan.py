@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from typing import Any
+from unicodedata import normalize
 
 from pydantic_core import from_json
 
@@ -55,6 +56,8 @@ class Plan:
                 continue
             if text in values.BLANKS and not (text and _is_meant(field, text)):
                 continue
+            if not text.isascii() and not field.endswith("id"):
+                text = normalize("NFC", text).replace("\xa0", " ")
             if field in _SPECIAL:
                 self._take_text(flat, field, text, at)
             else:

@@ -1,6 +1,7 @@
 import csv
 import gzip
 import io
+import unicodedata
 import zipfile
 from datetime import date
 
@@ -31,6 +32,7 @@ CLEAN = f"{HEADER}\n{ROW}\n"
     "content",
     [
         CLEAN,
+        unicodedata.normalize("NFD", CLEAN).replace(" ", "\xa0"),
         CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
         CLEAN.replace("\n", "\r").encode("utf-16"),
         f"sep=,\nCandidates, March\n\n{HEADER.upper()},\n\n{ROW},\n,,,\n{HEADER.upper()},\nTotal,,,,,6.5\nPage 1 of 1",
