@@ -1,0 +1,1 @@
+"""Saved searches, checked against each new or changed profile."""

@@ -1,0 +1,1 @@
+"""People by who they are, apart from ranking: lookups and duplicates."""
