@@ -49,6 +49,7 @@ class Batch:
         """What each condition gave, for all the searches that share it."""
         self._documents, self._types, self._wanted = documents, types, wanted
         self._postings: dict[str, dict[Any, Bits]] = {}
+        self._sorted: dict[str, list[str]] = {}
         self._numbers: dict[str, NDArray[np.float64]] = {}
         self._words: dict[tuple[str, int], list[str]] = {}
 
@@ -64,6 +65,11 @@ class Batch:
                         found[term] |= bit
             self._postings[field] = dict(found)
         return self._postings[field]
+
+    def sorted_terms(self, field: str) -> list[str]:
+        if field not in self._sorted:
+            self._sorted[field] = sorted(self.postings(field))
+        return self._sorted[field]
 
     def words(self, field: str, row: int) -> list[str]:
         if (field, row) not in self._words:

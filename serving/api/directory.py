@@ -3,10 +3,9 @@
 from datetime import UTC, datetime
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Path, Query, Request
+from fastapi import APIRouter, Depends, Query, Request
 from pydantic import BaseModel, Field
 
-from talentloop.schemas import limits
 from talentloop.schemas.base import Id, Strict
 from talentloop.schemas.candidate import Candidate
 from talentloop.schemas.errors import Forbidden, InvalidInput, NotFound
@@ -14,6 +13,7 @@ from talentloop.serving.api.access import Searcher
 from talentloop.serving.api.bodies import parsed, takes
 from talentloop.serving.api.context import TheClients, TheEngine, TheStores
 from talentloop.serving.api.events import Accepted, publish
+from talentloop.serving.api.parameters import Limit, PathId
 from talentloop.serving.directory import duplicates
 from talentloop.serving.directory.lookup import Matched, look_up
 from talentloop.serving.directory.people import Directory, ListedPerson, listed
@@ -21,8 +21,6 @@ from talentloop.serving.profiles.identity import Likeness, likeness
 
 router = APIRouter(tags=["people"])
 _GONE = "No profile is held under that id. It may have been erased or merged: search again."
-PathId = Annotated[str, Path(min_length=1, max_length=limits.ID_CHARACTERS)]
-Limit = Annotated[int, Query(ge=1, le=limits.PAGE_SIZE)]
 
 
 async def _directory(engine: TheEngine, stores: TheStores) -> Directory:

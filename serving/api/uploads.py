@@ -97,7 +97,7 @@ async def import_file(
         raise InvalidInput("A document must be a résumé, and only a résumé takes `id` or `visible_to`.")
     for event in events:
         event.tenant = scope.tenant
-    await publish(clients, events)
+    await publish(clients, events, key)
     return Imported(
         candidates=[ImportedPerson(id=one.id, name=one.name, title=one.title) for one in people],
         accepted=len(read.events),

@@ -80,4 +80,4 @@ async def ubi_events(key: Anyone, clients: TheClients, request: Request) -> UbiA
     feedback, ignored = await asyncio.to_thread(ubi.feedback_in, await body(request, limits.BODY_BYTES))
     for event in feedback:
         event.tenant = key.tenant
-    return UbiAccepted(accepted=(await publish(clients, feedback)).accepted, ignored=ignored)
+    return UbiAccepted(accepted=(await publish(clients, feedback, key)).accepted, ignored=ignored)

@@ -1,6 +1,6 @@
 """Keys that find a person by name, e-mail or phone, and that two records of one person share.
 
-They are hashes in fields of their own, which no search reads and no score sees. A key only proposes a person:
+They are hashes in fields of their own, which no score sees. A key only proposes a person:
 whoever finds one by it checks the profile itself, with the functions here.
 """
 

@@ -1,6 +1,6 @@
 """Applications, stage changes, rejections and hires, as feedback."""
 
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from talentloop.infra.ats import stages
@@ -47,17 +47,22 @@ def _event(delivery: Delivery, person: str, job: str, said: dict[str, Any]) -> E
 
 def _applied(delivery: Delivery, application: Application) -> dict[str, Any] | None:
     """Any message shows the application, which may be older than the webhooks. It counts once."""
-    kept_from = delivery.at - timedelta(days=delivery.settings.retention.decisions_days)
-    is_new, at = delivery.action == "new_candidate_application", application.applied_at
-    if application.prospect or not (is_new or (at and at > kept_from)):
+    at = _retained(delivery, application.applied_at)
+    if application.prospect or not (at or delivery.action == "new_candidate_application"):
         return None
-    return {"action": "apply", "at": min(at or delivery.at, delivery.at), "id": f"{application.id}-apply"}
+    return {"action": "apply", "at": at or delivery.at, "id": f"{application.id}-apply"}
+
+
+def _retained(delivery: Delivery, stated: datetime | None) -> datetime | None:
+    """None for a time past retention. What the message reports is news all the same, and counts from now."""
+    kept_from = datetime.now(UTC) - timedelta(days=delivery.settings.retention.decisions_days, minutes=-10)
+    return min(stated, delivery.at) if stated and stated > kept_from else None
 
 
 def _feedback(delivery: Delivery, application: Application) -> dict[str, Any] | None:
     """A hire's payload has no time to rely on, so a hire and its undoing go by when they came."""
     times = (application.rejected_at, application.last_activity_at)
-    at = min(max(filter(None, times), default=delivery.at), delivery.at)
+    at = _retained(delivery, max(filter(None, times), default=None)) or delivery.at
     match delivery.action:
         case "hire_candidate" | "unhire_candidate":
             return {"action": "hire", "undo": delivery.action == "unhire_candidate"}

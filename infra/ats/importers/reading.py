@@ -43,7 +43,6 @@ class Reading:
     paths: Sequence[Path]
     options: Options = field(default_factory=Options)
     tell: Callable[[Problem], object] = lambda _: None
-    heading: object = None
     good: int = 0
     bad: int = 0
     problems: list[Problem] = field(default_factory=list)

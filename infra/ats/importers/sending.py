@@ -64,10 +64,10 @@ def _paced(events: Iterable[E], client: Client) -> Iterator[E]:
 
 async def _refresh(settings: Settings) -> None:
     from talentloop.infra.opensearch import client as opensearch
-    from talentloop.infra.opensearch import search_index
+    from talentloop.infra.opensearch import indexes
     from talentloop.infra.stores import Stores
 
     async with opensearch.connect(settings, timeout=300) as client:
-        await search_index.refresh(client, settings)
+        await indexes.refresh(client, settings)
         stores = Stores(client, settings)
         await asyncio.gather(stores.profiles.refresh(), stores.jobs.refresh(), stores.feedback.refresh())

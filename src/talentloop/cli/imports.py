@@ -209,6 +209,3 @@ class _Status:
         self._next = time.monotonic() + self._pause
         self.clear()
         print(text, end="" if self._terminal else "\n", file=sys.stderr, flush=True)
-
-
-heading_fields = None

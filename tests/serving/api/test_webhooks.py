@@ -301,7 +301,7 @@ async def test_a_ubi_click_is_feedback_once_and_other_events_are_ignored(api):
         "action_name": "click",
         "query_id": "s1",
         "user_id": "r7",
-        "timestamp": "2024-05-16T12:00:00",
+        "timestamp": YESTERDAY.isoformat(),
         "event_attributes": {"position": {"ordinal": 2}, "object": {"object_id": 30}},
     }
     assert (await send(click, "wrong")).status_code == 401

@@ -1,0 +1,145 @@
+"""Checks each new or changed profile against its tenant's saved searches, and tells each match once."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+
+from talentloop.infra.kafka.publisher import Publisher
+from talentloop.infra.opensearch.client import chunks
+from talentloop.infra.stores import Stores
+from talentloop.infra.stores.saved_searches import MatchRecord, Revision
+from talentloop.infra.stores.state.feedback import effective
+from talentloop.schemas.candidate import Candidate
+from talentloop.schemas.saved_search import Match
+from talentloop.schemas.scope import Scope
+from talentloop.serving.alerts.watchlist import Watch, Watchlist
+from talentloop.serving.language.profile import read
+from talentloop.serving.profiles.index_document import documents
+from talentloop.serving.text.encoder import Encoder
+from talentloop.streams.indexing.writer import Indexed, Written
+
+Before = Mapping[str, Candidate | None]
+Met = list[tuple[Watch, Indexed]]
+_LOADED_AT_ONCE = 500
+
+
+@dataclass
+class _Held:
+    watchlist: Watchlist | None = None
+    revision: Revision | None = None
+    turn: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+
+class Alerts:
+    def __init__(self, stores: Stores, publisher: Publisher) -> None:
+        self._stores, self._publisher = stores, publisher
+        self._held: dict[str, _Held] = defaultdict(_Held)
+
+    async def check(self, written: Written, before: Before) -> None:
+        """`before` has, by qualified id, the earlier profile of everyone who changed. Safe to call twice."""
+        by_tenant = defaultdict(list)
+        for one in written.indexed:
+            if one.profile.key in before:
+                by_tenant[one.profile.tenant].append(one)
+        if not (by_tenant and written.encoder):
+            return
+        revisions = await self._stores.saved_searches.revisions(by_tenant)
+        for tenant, people in by_tenant.items():
+            if tenant not in revisions:
+                self._held.pop(tenant, None)
+                continue
+            stores, held = self._stores.within(Scope(tenant)), self._held[tenant]
+            async with held.turn:
+                watchlist = await _current(held, revisions[tenant], written.encoder, stores)
+                met = await asyncio.to_thread(_newly_met, watchlist, people, before)
+            if met:
+                await self._tell(await _still_wanted(met, stores), stores)
+
+    async def _tell(self, met: Met, stores: Stores) -> None:
+        """Kafka first: after a crash a match is told again, under the same id, and is never lost."""
+        now, topic = datetime.now(UTC), stores.settings.topics.matches
+        people = {one.profile.id for _, one in met}
+        records = [(MatchRecord(watch.id, one.profile.id, now), watch) for watch, one in met]
+        known, merged = await asyncio.gather(
+            stores.matches.known(record for record, _ in records), _told_under_another_id(people, stores)
+        )
+        new = [
+            (record, watch)
+            for record, watch in records
+            if record.id not in known and record[:2] not in merged
+        ]
+        for some in chunks(new, 5_000):
+            await self._publisher.publish(
+                (topic, record.candidate_id, _encoded(record, watch, stores.scope.tenant))
+                for record, watch in some
+            )
+            await stores.matches.add(record for record, _ in some)
+        # After the write, so that this or a racing erasure sees the other.
+        departures = await stores.profiles.departures(people)
+        await stores.matches.unlink(departures.keys() & people, departures)
+
+
+async def _current(held: _Held, revision: Revision, encoder: Encoder, stores: Stores) -> Watchlist:
+    """Years of experience and consent go by the day, so each day starts a new watchlist."""
+    watchlist, today = held.watchlist, datetime.now(UTC).date()
+    if watchlist is None or (watchlist.encoder.id, watchlist.today) != (encoder.id, today):
+        watchlist = held.watchlist = Watchlist(stores.scope.tenant, encoder, today)
+        held.revision = None
+    if held.revision != revision:
+        ids = await stores.saved_searches.ids()
+        watchlist.remove(watchlist.watches.keys() - ids)
+        for some in chunks(list(ids - watchlist.watches.keys()), _LOADED_AT_ONCE):
+            await asyncio.to_thread(watchlist.add, (await stores.saved_searches.get(some)).values())
+        held.revision = revision
+    return watchlist
+
+
+def _newly_met(watchlist: Watchlist, people: Sequence[Indexed], before: Before) -> Met:
+    """Only someone who meets a search now has their earlier profile read."""
+    met = watchlist.meeting([one.document for one in people])
+    earlier = [(row, old) for row in {row for _, row in met} if (old := before[people[row].profile.key])]
+    already = set()
+    if earlier:
+        old_people = [(old, people[row].profile.ref, read(old, watchlist.today)) for row, old in earlier]
+        tenants = [people[row].profile.tenant for row, _ in earlier]
+        old_documents = documents(watchlist.encoder, old_people, datetime.now(UTC), tenants)
+        old_met = watchlist.meeting(old_documents)
+        already = {(watch.id, earlier[at][0]) for watch, at in old_met}
+    return [(watch, people[row]) for watch, row in met if (watch.id, row) not in already]
+
+
+async def _still_wanted(met: Met, stores: Stores) -> Met:
+    """A job's search tells of nobody while the job is closed, and never of someone rejected for it."""
+    for_jobs = [(watch.job_id, one.profile.id) for watch, one in met if watch.job_id]
+    if not for_jobs:
+        return met
+    ids = await stores.profiles.with_duplicates(person for _, person in for_jobs)
+    jobs, feedback, departures = await asyncio.gather(
+        stores.jobs.get_many({job for job, _ in for_jobs}),
+        stores.feedback.find(candidates=ids),
+        stores.profiles.departures(ids),
+    )
+    standing = effective(feedback, {}, departures)
+    rejected = {(one.job_id, one.candidate_id) for one in standing if one.action == "reject"}
+    wanted = {
+        pair for pair in for_jobs if pair not in rejected and pair[0] in jobs and not jobs[pair[0]].closed
+    }
+    return [
+        (watch, one) for watch, one in met if not watch.job_id or (watch.job_id, one.profile.id) in wanted
+    ]
+
+
+async def _told_under_another_id(people: set[str], stores: Stores) -> set[tuple[str, str]]:
+    """The searches and people for which a record that was merged into them has matched."""
+    if not (duplicates := await stores.profiles.with_duplicates(people) - people):
+        return set()
+    departures = await stores.profiles.departures(duplicates)
+    found = await stores.matches.of_people(duplicates)
+    return {(one.saved_search_id, departures.survivor(one.candidate_id)) for one in found}
+
+
+def _encoded(record: MatchRecord, watch: Watch, tenant: str) -> bytes:
+    about = {"name": watch.name, "actor": watch.actor, "job_id": watch.job_id}
+    return Match(id=record.id, tenant=tenant, **record._asdict(), **about).model_dump_json().encode()
