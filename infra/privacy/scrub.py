@@ -15,7 +15,9 @@ from redis.exceptions import ResponseError
 from talentloop.infra.opensearch import client as opensearch
 from talentloop.infra.redis.client import reaching
 from talentloop.infra.settings import Settings
+from talentloop.infra.stores.ids import EVERY_TENANT
 from talentloop.infra.stores.markers import Markers
+from talentloop.infra.stores.profiles import Profiles
 from talentloop.schemas.errors import Unavailable
 
 log = logging.getLogger(__name__)
@@ -40,11 +42,16 @@ async def when_due(client: AsyncOpenSearch, redis: Any, settings: Settings, work
     markers, now = Markers(client, settings), time.time()
     held = await markers.among([_ERASED, _SCRUBBED])
     if _ERASED not in held:
-        return await due(markers)  # For whoever was erased before anything kept count.
-    erased = float(held[_ERASED])
-    started, took = map(float, held.get(_SCRUBBED, f"{erased} 0").split())
+        # Format 1 kept no such marker.
+        anyone = await Profiles(client, settings, EVERY_TENANT).departures()
+        await markers.append([(_ERASED, {"value": str(now if anyone else 0)})])
+        return
+    if not (erased := float(held[_ERASED])):
+        return
     if _SCRUBBED not in held:
-        await markers.set({_SCRUBBED: f"{started} 0"})
+        await markers.set({_SCRUBBED: f"{erased} 0"})
+        return
+    started, took = map(float, held[_SCRUBBED].split())
     rest = min(max(SOONEST_SECONDS, REST_FACTOR * took), settings.retention.kafka_days * 86_400 / 4)
     owed = started < erased + LEASE_SECONDS or started < erased + REPLICA_SECONDS <= now
     if owed and now >= started + rest and await markers.lease(_SCRUBBING, worker, rest):
@@ -52,7 +59,6 @@ async def when_due(client: AsyncOpenSearch, redis: Any, settings: Settings, work
         await rewrite_redis(redis)
         await markers.set({_SCRUBBED: f"{now} {time.time() - now}"})
         log.info("Erased bytes were removed from the disks")
-    return None
 
 
 async def expunge(client: AsyncOpenSearch, settings: Settings) -> None:

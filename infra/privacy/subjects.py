@@ -15,7 +15,7 @@ _NAMED = re.compile(
 )
 _ID = re.compile(rb'"id"\s*:\s*(%b)' % _VALUE)
 _WORD = re.compile(r"""[^\s\x00-\x1f"',;=|(){}\[\]<>\\]+""")
-MOST_WORDS = 5000
+MOST_WORDS = 1000
 
 
 def subjects(letter: DeadLetter) -> set[str]:

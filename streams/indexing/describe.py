@@ -17,11 +17,11 @@ from redis.asyncio import Redis
 
 from talentloop.infra.opensearch import indexes
 from talentloop.infra.opensearch.client import Json
+from talentloop.infra.process.loops import every
 from talentloop.infra.redis import client as redis_
 from talentloop.infra.settings import Settings
 from talentloop.infra.stores.ids import EVERY_TENANT
 from talentloop.infra.stores.profiles import Profiles, StoredProfile
-from talentloop.schemas.errors import Unavailable
 from talentloop.serving.language.profile import read
 from talentloop.serving.llm.enrichment import UNREAD, Enrichment, undescribed
 from talentloop.serving.llm.names import names_owner
@@ -44,19 +44,14 @@ async def run(client: AsyncOpenSearch, settings: Settings) -> None:
         redis_.connect(settings, timeout=5) as redis,
         aclosing(Enricher(client, redis, settings)) as enricher,
     ):
-        while True:
+
+        async def sweep() -> None:
             started = time.monotonic()
-            try:
-                indexed = await enricher.sweep()
+            if not await enricher.sweep():
                 # Titles that keep failing must not keep the cluster busy with looking at them.
-                pause = PAUSE_S if indexed else 10 * (time.monotonic() - started)
-            except Unavailable as error:
-                log.warning("Describing titles has to wait: %s", error)
-                pause = 5 * PAUSE_S
-            except Exception:
-                log.exception("Describing titles failed, and will be tried again")
-                pause = LONGEST_PAUSE_S
-            await asyncio.sleep(min(max(pause, PAUSE_S), LONGEST_PAUSE_S))
+                await asyncio.sleep(min(10 * (time.monotonic() - started), LONGEST_PAUSE_S))
+
+        await every(PAUSE_S, sweep)
 
 
 class Enricher:

@@ -109,7 +109,9 @@ class Lifecycle:
                 failure = error
         for name in self._builds.keys() - wanted:
             self._builds.pop(name).cancel()
-        if failure or not wanted <= {index.name for index in held if index.live}:
+        if not failure and wanted <= {index.name for index in held if index.live}:
+            self.whole.set()
+        else:
             # What serves now stays until all that replaces it is whole.
             for index in held:
                 if index.live and index.name not in wanted:

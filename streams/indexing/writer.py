@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Sequence
-from contextlib import nullcontext, suppress
+from contextlib import nullcontext
 from datetime import UTC, datetime
 from typing import NamedTuple
 
@@ -67,10 +67,13 @@ class Indexer:
         """
         written = Written([], {})
         for index in await indexes.every(self._client, self._settings):
-            # An index that has gone meanwhile is built anew, from the store.
-            with suppress(IndexMissing):
+            try:
                 result = await self._keep_up(index, profiles)
                 written = result if result and index.live else written
+            except IndexMissing as gone:
+                # An index that has gone meanwhile is built anew, from the store.
+                if gone.index != index.meta.write_alias:
+                    raise
         return written
 
     async def write(self, index: Index, encoder: Encoder, profiles: Sequence[StoredProfile]) -> Written:
