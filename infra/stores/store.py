@@ -9,12 +9,9 @@ from opensearchpy import AsyncOpenSearch
 from talentloop.infra.opensearch import client as opensearch
 from talentloop.infra.opensearch.client import CONFLICT, Json
 from talentloop.infra.settings import Settings
-from talentloop.infra.stores.ids import EVERY_TENANT, digest, document_id, qualified, split
-from talentloop.infra.stores.state.order import micros, moment
+from talentloop.infra.stores.ids import EVERY_TENANT, document_id, qualified, split
 from talentloop.schemas.errors import TalentloopError
 from talentloop.schemas.scope import DEFAULT_TENANT, Scope
-
-__all__ = ["DATE", "KEYWORD", "Log", "Store", "between", "digest", "micros", "moment"]
 
 FORMAT = 2
 """Format 2 only adds fields, so a document of format 1 is read where it lies."""

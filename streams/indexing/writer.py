@@ -55,11 +55,6 @@ class Indexer:
         self._enrichment = Enrichment(client, settings)
         self._preparing = asyncio.Lock()
 
-    async def ensure(self) -> None:
-        from talentloop.streams.indexing.lifecycle import Lifecycle
-
-        await Lifecycle(self._client, self._settings, self).build()
-
     async def apply(self, profiles: Sequence[StoredProfile]) -> Written:
         """Write people as the store now has them into every index. Safe to call twice.
 

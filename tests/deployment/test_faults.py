@@ -189,11 +189,13 @@ async def check_stores(settings, model):
         }
         assert held == model.pool
         assert {key for key, profile in profiles.items() if profile.erased} == model.erased
-        acts = await stores.feedback.find(jobs=model.jobs)
-        assert len(acts) == len(model.feedback)
-        assert {act.id: act.candidate_id for act in acts if act.candidate_id.startswith(model.prefix)} == {
-            event: person for event, person in model.feedback.items() if person not in model.erased
-        }
+        records = await stores.feedback.find(jobs=model.jobs)
+        assert len(records) == len(model.feedback)
+        assert {
+            record.id: record.candidate_id
+            for record in records
+            if record.candidate_id.startswith(model.prefix)
+        } == {event: person for event, person in model.feedback.items() if person not in model.erased}
         for job, sent in model.jobs.items():
             assert (await stores.jobs.get(job)).job.description == sent["description"]
             liked, rejected = await outcomes.for_job(stores, job)

@@ -67,7 +67,7 @@ async def test_an_export_has_all_on_one_person_and_nothing_on_another(world):
     await world.handle(*life_of_sam(world))
     export = await rights.export(world.stores, world.settings, "sam-1")
     assert (export.profile.name, export.duplicates) == ("Sam Doe", ["sam-2"])
-    assert [act["action"] for act in export.feedback] == ["hire", "reject"]
+    assert [record["action"] for record in export.feedback] == ["hire", "reject"]
     assert [(row.rank, row.features, row.named_in) for row in export.searches] == [
         (2, {"years": 2}, ["candidate_ids"]),
         (3, {"years": 3}, ["candidate_ids"]),
@@ -96,7 +96,7 @@ async def test_retention_deletes_old_searches_feedback_and_their_counts(world):
     await world.handle(world.page("new", ["b"]), world.did("reject", "b", "j"))
     await world.agents.expire()
     assert [page.search_id async for page in world.stores.decisions.scan()] == ["new"]
-    assert [act.candidate_id async for act in world.stores.feedback.scan()] == ["b"]
+    assert [record.candidate_id async for record in world.stores.feedback.scan()] == ["b"]
     assert [*await world.stores.searches.get(["old", "new"])] == ["new"]
     assert (await world.verdicts("j")).rejected == ["b"]
 

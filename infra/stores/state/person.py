@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from talentloop.infra.stores.state.order import END_OF_TIME, FOREVER, NEVER, Stamp, When, stamp, when
+from talentloop.infra.stores.state.order import END_OF_TIME, NEVER, Stamp, When, stamp, when
 from talentloop.schemas import limits
 from talentloop.schemas.candidate import Candidate
 from talentloop.schemas.errors import InvalidInput
@@ -21,8 +21,6 @@ from talentloop.schemas.events import (
     CandidateRestored,
     CandidateUpserted,
 )
-
-__all__ = ["FOREVER", "PersonState", "Place", "Source"]
 
 Place = tuple[str, int, int]
 """Topic, partition and offset."""
