@@ -47,11 +47,11 @@ async def test_erased_bytes_leave_the_disks_with_no_step_by_the_user(world, monk
     rewrites = (await world.redis.info("persistence"))["aof_rewrites"]
 
     async def gone():
-        return not await files_with(world, word)
+        rewritten = (await world.redis.info("persistence"))["aof_rewrites"] > rewrites
+        return rewritten and not await files_with(world, word)
 
     async with world.running():
         await world.until(gone, 180)
-    assert (await world.redis.info("persistence"))["aof_rewrites"] > rewrites
     assert len(await world.searchable()) == 200
 
 

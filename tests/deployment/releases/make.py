@@ -57,11 +57,13 @@ def leave_unread(settings):
 
 
 def pack(home, file):
-    """All but the logs, and the models that are fetched again."""
+    """All but the logs, the process ids and the models that are fetched again."""
     with zipfile.ZipFile(file, "w", zipfile.ZIP_LZMA) as archive:
         for path in sorted(home.rglob("*")):
             name = path.relative_to(home)
-            if name.parts[0] not in ("logs", "models") and not {"logs", "tmp", "config"} & {*name.parts[:-1]}:
+            if name.parts[0] not in ("logs", "models", "run") and not {"logs", "tmp", "config"} & {
+                *name.parts[:-1]
+            }:
                 archive.write(path, name)
 
 

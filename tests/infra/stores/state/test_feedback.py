@@ -5,8 +5,7 @@ from hypothesis import strategies as st
 
 from talentloop.infra.stores.state.departures import Departure, Departures
 from talentloop.infra.stores.state.feedback import FeedbackRecord, effective
-from talentloop.infra.stores.state.order import micros
-from talentloop.infra.stores.state.order import FOREVER
+from talentloop.infra.stores.state.order import FOREVER, micros
 
 START = datetime(2026, 1, 1, tzinfo=UTC)
 JOBS = {"s1": "j1", "s2": None}
