@@ -36,6 +36,7 @@ from talentloop.schemas.events import (
     JobEvent,
     key_of,
 )
+from talentloop.streams.alerts import Alerts
 from talentloop.streams.indexing.writer import Indexer
 from talentloop.streams.outcomes.projector import OutcomeProjector
 from talentloop.streams.runtime.runner import Handler, arrival
@@ -45,11 +46,17 @@ _Departure = CandidateErased | CandidateMerged | CandidateRestored
 
 class Agents:
     def __init__(
-        self, stores: Stores, indexer: Indexer, projector: OutcomeProjector, settings: Settings
+        self,
+        stores: Stores,
+        indexer: Indexer,
+        projector: OutcomeProjector,
+        settings: Settings,
+        alerts: Alerts | None = None,
     ) -> None:
         self._stores = stores.within(EVERY_TENANT)
         self._indexer = indexer
         self._projector = projector
+        self._alerts = alerts
         self._settings = settings
 
     def by_topic(self) -> dict[str, Handler]:
@@ -87,6 +94,8 @@ class Agents:
             await self._projector.now_or_later(partial(self._projector.recount, named))
         if applied.missing and (again := await self._read_again(applied.missing)):
             await self._indexer.apply((await self._stores.profiles.apply(again)).profiles)
+        if self._alerts:
+            await self._alerts.check(written, applied.before)
         return {
             place: f"The profile is stored, but indexing it raised {kind}, so no search finds it. See the log."
             for event, place in (batch if written.refused else ())

@@ -27,6 +27,7 @@ from talentloop.infra.stores.tenants import Tenants
 from talentloop.schemas.events import new_id
 from talentloop.schemas.scope import DEFAULT_TENANT
 from talentloop.streams.agents import Agents
+from talentloop.streams.alerts import Alerts
 from talentloop.streams.indexing import describe
 from talentloop.streams.indexing.lifecycle import Lifecycle
 from talentloop.streams.indexing.writer import Indexer
@@ -71,7 +72,8 @@ async def serve(settings: Settings) -> None:
         await Tenants(client, settings).ensure()
         await lifecycle.adopt()
         projector = OutcomeProjector(stores, cache, settings)
-        agents, tenancy = Agents(stores, indexer, projector, settings), Tenancy(client, settings)
+        agents = Agents(stores, indexer, projector, settings, Alerts(stores, publisher))
+        tenancy = Tenancy(client, settings)
         runners = {
             topic: Runner(topic, handler, publisher, tenancy, settings)
             for topic, handler in agents.by_topic().items()

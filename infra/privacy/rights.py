@@ -69,6 +69,8 @@ class Export(BaseModel):
     feedback: list[dict[str, Any]]
     searches: list[Appearance]
     named_in_jobs: list[str]
+    matches: list[dict[str, Any]] = Field(description="The saved searches that they came to meet.")
+    named_in_saved_searches: list[str]
     dead_letters: list[DeadLetter]
 
 
@@ -142,11 +144,12 @@ async def export(stores: Stores, settings: Settings, candidate_id: str) -> Expor
         feedback=[record._asdict() for record in await stores.feedback.find(candidates=ids)],
         searches=[appearance for page in pages for appearance in _appearances(page, ids)],
         named_in_jobs=sorted([s.job.id async for s in stores.jobs.scan() if _naming(s.job.filters, ids)]),
+        matches=[match._asdict() for match in await stores.matches.of_people(ids)],
+        named_in_saved_searches=sorted(saved.id for saved in await stores.saved_searches.naming(ids)),
         dead_letters=await DeadLetters(stores, settings).about(ids),
     )
-    if not (
-        stored or found.duplicates or found.feedback or pages or found.named_in_jobs or found.dead_letters
-    ):
+    named = found.named_in_jobs or found.named_in_saved_searches
+    if not (stored or found.duplicates or found.feedback or pages or named or found.dead_letters):
         raise NotFound(f"Nothing is held on `{candidate_id}`. Check the id: letter case counts.")
     return found
 

@@ -23,3 +23,5 @@ async def unlink(stores: Stores, keys: Iterable[str]) -> None:
         }
         await theirs.decisions.unlink(aliases, departures)
         await theirs.feedback.unlink(aliases, departures)
+        await theirs.matches.unlink(ids, departures)
+        await theirs.saved_searches.unlink(ids, departures)

@@ -8,6 +8,7 @@ from talentloop.infra.stores.feedback import FeedbackLog
 from talentloop.infra.stores.jobs import Jobs
 from talentloop.infra.stores.markers import Markers
 from talentloop.infra.stores.profiles import Profiles
+from talentloop.infra.stores.saved_searches import Matches, SavedSearches
 from talentloop.infra.stores.searches import Searches
 from talentloop.infra.stores.state.feedback import FeedbackRecord, effective
 from talentloop.infra.stores.store import Store
@@ -31,8 +32,18 @@ class Stores:
         self.decisions = Decisions(client, settings, self.scope)
         self.searches = Searches(client, settings, self.scope)
         self.feedback = FeedbackLog(client, settings, self.scope)
+        self.saved_searches = SavedSearches(client, settings, self.scope)
+        self.matches = Matches(client, settings, self.scope)
         self.markers = Markers(client, settings)
-        self.each: list[Store] = [self.profiles, self.jobs, self.decisions, self.searches, self.feedback]
+        self.each: list[Store] = [
+            self.profiles,
+            self.jobs,
+            self.decisions,
+            self.searches,
+            self.feedback,
+            self.saved_searches,
+            self.matches,
+        ]
         """All that hold tenants' data."""
 
     def within(self, scope: Scope) -> "Stores":
