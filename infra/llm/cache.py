@@ -8,7 +8,7 @@ from typing import Protocol
 
 from opensearchpy import AsyncOpenSearch
 
-from talentloop.infra.opensearch.client import bulk, chunks, ensure_index, mget
+from talentloop.infra.opensearch.client import bulk, chunks, ensure_index, mget, replication
 from talentloop.infra.settings import Settings
 from talentloop.schemas.errors import Unavailable
 
@@ -28,6 +28,7 @@ class SharedAnswers:
     def __init__(self, client: AsyncOpenSearch, settings: Settings) -> None:
         self._client = client
         self._index = f"{settings.namespace}-llm"
+        self._copies = replication(settings)
         self._exists = False
 
     async def get(self, keys: Sequence[str]) -> dict[str, str]:
@@ -43,7 +44,7 @@ class SharedAnswers:
     async def _ensure(self) -> None:
         if not self._exists:
             body = {
-                "settings": {"number_of_shards": 1, "auto_expand_replicas": "0-1"},
+                "settings": {"number_of_shards": 1, **self._copies},
                 "mappings": {"dynamic": False, "_meta": {"format": FORMAT}},
             }
             await ensure_index(self._client, self._index, body)

@@ -122,17 +122,22 @@ async def _conda(settings: Settings, installation: Installation, downloads: Path
 
 
 def fetch_maven(name: str, sha256: str, folder: Path, mirror: str | None) -> Path:
-    """jgo only warns of a wrong checksum, and reuses a truncated file, so the check is ours."""
+    """jgo only warns of a wrong checksum, and reuses a truncated file, so the check is ours.
+
+    `name` is `group:artifact:version:packaging`, and then any `:classifier`.
+    """
     from jgo.maven import MavenContext
 
     context = MavenContext(
         repo_cache=folder, local_repos=[], remote_repos={"mirror": mirror} if mirror else None, timeout=60
     )
-    group, artifact, version, packaging = name.split(":")
+    group, artifact, version, packaging, classifier = f"{name}:".split(":")[:5]
 
     @retry(stop=stop_after_attempt(3), reraise=True)
     def fetch() -> Path:
-        file = Path(context.project(group, artifact).at_version(version).artifact("", packaging).resolve())
+        file = Path(
+            context.project(group, artifact).at_version(version).artifact(classifier, packaging).resolve()
+        )
         if (found := hashlib.sha256(file.read_bytes()).hexdigest()) != sha256:
             file.unlink()
             raise OSError(f"its SHA-256 is {found}, not {sha256}")
