@@ -32,6 +32,11 @@ class Key(BaseModel):
     created: datetime
     revoked: datetime | None = None
 
+    @property
+    def label(self) -> str:
+        """How logs and audits name it. Two keys may share a name."""
+        return f"{self.name[:200]} ({self.id[:200]})"
+
 
 class Keys:
     def __init__(self, client: AsyncOpenSearch, settings: Settings) -> None:
