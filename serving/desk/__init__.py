@@ -1,0 +1,1 @@
+"""A recruiter's work around a search: stages, pipelines and a person's page."""

@@ -1,0 +1,155 @@
+"""A job's pipeline: everyone who has a stage for it."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Collection, Sequence
+from datetime import UTC, datetime
+
+from pydantic import BaseModel, Field
+
+from talentloop.infra.opensearch.client import chunks
+from talentloop.infra.stores import Stores
+from talentloop.infra.stores.jobs import StoredJob
+from talentloop.infra.stores.state.feedback import FeedbackRecord
+from talentloop.schemas import limits
+from talentloop.schemas.filters import Filters
+from talentloop.schemas.result import Result
+from talentloop.schemas.search import Query, Search
+from talentloop.serving.desk.jobs import JobSummary
+from talentloop.serving.desk.people import Profile, profile_of, standing_on
+from talentloop.serving.desk.spreadsheet import Cell, csv_lines
+from talentloop.serving.desk.stages import STAGES, Stage, StageName, stages_by
+from talentloop.serving.search.engine import Engine
+
+_ORDER: tuple[StageName, ...] = ("hire", "interview", "shortlist", "contact", "apply", "reject")
+_COLUMNS = [
+    "candidate_id",
+    "name",
+    "title",
+    "company",
+    "city",
+    "emails",
+    "phones",
+    "do_not_contact",
+    "stage",
+    "by",
+    "at",
+    "reason",
+]
+_PROFILES_AT_ONCE = 200
+
+
+class Member(Stage):
+    candidate_id: str
+    name: str | None
+    title: str | None
+    company: str | None
+    city: str | None
+    do_not_contact: bool = Field(description="They asked for it, or their consent has run out.")
+    result: Result | None = Field(description="As a search for the job shows them. Null if it would not.")
+
+
+class PipelinePage(BaseModel):
+    job: JobSummary
+    counts: dict[StageName, int]
+    people: list[Member]
+    more: bool
+
+
+async def records_for(
+    stores: Stores, job_id: str, among: Collection[str] | None = None
+) -> list[FeedbackRecord]:
+    """The job's effective feedback, on the people whom the key may see."""
+    if among is None:
+        records = await stores.on_job(job_id)
+    else:
+        records = [one for one in await standing_on(stores, among) if one.job_id == job_id]
+    visible = await stores.profiles.visible({one.candidate_id for one in records})
+    return [one for one in records if one.candidate_id in visible]
+
+
+class Pipeline:
+    """Those who came furthest are first, the latest decision on top. Applicants are ranked, and never logged."""
+
+    def __init__(self, stores: Stores, engine: Engine, job: StoredJob) -> None:
+        self._stores = stores
+        self._engine = engine
+        self._job = job
+
+    async def page(self, stage: StageName | None, offset: int, limit: int) -> PipelinePage:
+        stages = await self._stages()
+        wanted = {key: one for key, one in stages.items() if stage in (None, one.stage)}
+        ids = await self._ordered(wanted) if limit else []
+        shown = ids[offset : offset + limit]
+        profiles, results = await asyncio.gather(self._profiles(shown), self._results(shown))
+        counts = Counter(one.stage for one in stages.values())
+        return PipelinePage(
+            job=JobSummary.of(self._job.job.id, self._job),
+            counts={name: counts[name] for name in STAGES},
+            people=[_member(one, stages[one.id], results.get(one.id)) for one in profiles],
+            more=offset + limit < len(wanted),
+        )
+
+    async def csv(self) -> str:
+        stages = await self._stages()
+        # The mark tells Excel that the file is UTF-8.
+        parts = ["\ufeff", csv_lines([_COLUMNS])]
+        for some in chunks(await self._ordered(stages), _PROFILES_AT_ONCE):
+            parts.append(csv_lines(_row(one, stages[one.id]) for one in await self._profiles(some)))
+        return "".join(parts)
+
+    async def _stages(self) -> dict[str, Stage]:
+        job = self._job.job
+        listed = await self._stores.profiles.visible((job.filters and job.filters.candidate_ids) or ())
+        decided = stages_by(await records_for(self._stores, job.id), lambda one: one.candidate_id)
+        return dict.fromkeys(sorted(listed), Stage(stage="apply")) | decided
+
+    async def _ordered(self, stages: dict[str, Stage]) -> list[str]:
+        latest = sorted(stages, key=lambda key: -(at.timestamp() if (at := stages[key].at) else 0))
+        applicants = [key for key in latest if stages[key].stage == "apply"][: limits.FILTER_IDS]
+        ranks: dict[str, int] = {}
+        if len(applicants) > 1:
+            query = Query(job_id=self._job.job.id, filters=Filters(candidate_ids=applicants))
+            ranked = await self._engine.rank(query, self._stores.scope)
+            ranks = {key: rank for rank, key in enumerate(ranked.cards.ids)}
+        return sorted(latest, key=lambda key: (_ORDER.index(stages[key].stage), ranks.get(key, len(ranks))))
+
+    async def _results(self, ids: list[str]) -> dict[str, Result]:
+        if not ids:
+            return {}
+        search = Search(job_id=self._job.job.id, filters=Filters(candidate_ids=ids), size=len(ids))
+        return {
+            one.candidate_id: one for one in (await self._engine.preview(search, self._stores.scope)).results
+        }
+
+    async def _profiles(self, ids: Sequence[str]) -> list[Profile]:
+        stored = await self._stores.profiles.get(ids)
+        sent = [one.candidate for key in ids if (one := stored.get(key)) and one.candidate]
+        today = datetime.now(UTC).date()
+        return await asyncio.to_thread(lambda: [profile_of(one, self._stores.scope, today) for one in sent])
+
+
+def _member(person: Profile, stage: Stage, result: Result | None) -> Member:
+    jobs = (job for job in person.experience if job.title and job.title == person.title)
+    return Member(
+        **vars(stage),
+        candidate_id=person.id,
+        name=person.name,
+        title=person.title,
+        company=next((job.company for job in jobs), None),
+        city=person.location.city if person.location else None,
+        do_not_contact=person.off_limits,
+        result=result,
+    )
+
+
+def _row(person: Profile, stage: Stage) -> list[Cell]:
+    """A list like this is what mail is sent from, so it holds no address of someone who must get none."""
+    reachable = not person.off_limits
+    cells = vars(_member(person, stage, None)) | {
+        "emails": ", ".join(person.emails) if reachable else None,
+        "phones": ", ".join(person.phones) if reachable else None,
+        "do_not_contact": "no" if reachable else "yes",
+        "at": stage.at and stage.at.isoformat(timespec="seconds"),
+    }
+    return [cells[name] for name in _COLUMNS]
