@@ -14,17 +14,19 @@ from talentloop.infra.mlflow.registry import Registry
 from talentloop.infra.opensearch import client as opensearch
 from talentloop.infra.settings import Settings, required
 from talentloop.infra.stores import Stores
-from talentloop.retrain.simulation import own_pool, pool
+from talentloop.retrain.simulation import demo_desk, own_pool, pool, resumes
 from talentloop.retrain.simulation.desk import Desk
 from talentloop.retrain.simulation.pool import Opening, SimulatedPerson
 from talentloop.retrain.simulation.recruiters import Recruiters
 from talentloop.retrain.trainer import train
+from talentloop.schemas.candidate import Candidate
 from talentloop.schemas.errors import InvalidInput, Unavailable
 
 MARKER = "demo"
 """A file in a home whose feedback and models come from the demo."""
 SEARCHES_A_JOB = 2
 UNSEEN_JOBS = 25
+LATE_ARRIVALS = 120
 SWAP_SECONDS = 60
 
 
@@ -55,7 +57,7 @@ async def claim(settings: Settings, *, generating: bool) -> None:
         found = "real feedback" if await stores.feedback.count() and not _claimed(settings) else None
         if generating and not found:
             async for profile in stores.profiles.scan():
-                if profile.candidate and not (profile.candidate.name or "").startswith(pool.NAME):
+                if profile.candidate and not _is_generated(profile.candidate):
                     found = "candidates of your own"
                     break
     if found:
@@ -105,7 +107,7 @@ async def play(
         async with Registry(settings) as registry:
             await registry.promote(trained.version, by="the demo", reason=reason)
         await serving(desk, unseen[0], trained.version)
-        return Outcome(
+        outcome = Outcome(
             candidates=len(people),
             searches=searches,
             actions=desk.actions,
@@ -115,6 +117,19 @@ async def play(
             before=before,
             after=await _snapshot(desk, recruiters, unseen),
         )
+        say("Filling the console's pipelines")
+        left_open = (
+            demo_desk.open_jobs() if generated else [each.job for each in unseen[: len(demo_desk.JOBS)]]
+        )
+        await asyncio.to_thread(
+            send, settings, [{"type": "job.closed", "job_id": each.job["id"]} for each in openings]
+        )
+        await demo_desk.fill_pipelines(settings, desk, left_open)
+        if generated:
+            size = len(generated)
+            arrivals = resumes.people(LATE_ARRIVALS, pool.breadth(size), start=size)
+            await demo_desk.add_late_arrivals(settings, desk, generated, arrivals)
+        return outcome
 
 
 async def serving(desk: Desk, opening: Opening, version: str) -> None:
@@ -137,6 +152,10 @@ async def _snapshot(desk: Desk, recruiters: Recruiters, unseen: Sequence[Opening
         for result, grade in zip(answer["results"][:8], grades, strict=False)
     ]
     return Snapshot(model=answer["model"], ndcg20=await desk.quality(unseen), example=example)
+
+
+def _is_generated(candidate: Candidate) -> bool:
+    return resumes.GENERATED in (candidate.attributes or {}) or (candidate.name or "").startswith(pool.NAME)
 
 
 def _claimed(settings: Settings) -> bool:

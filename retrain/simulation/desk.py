@@ -43,13 +43,13 @@ class Desk:
                 _, key, event = heapq.heappop(self._delayed)
                 due.append(event | {"id": key, "at": datetime.now(UTC).isoformat()})
             if due:
-                await self._post("/v1/events", due)
+                await self.post("/v1/events", due)
             self.actions += len(due)
             if progress:
                 progress(self.searches)
 
     async def search(self, opening: Opening, *, explore: bool = False) -> Any:
-        return await self._post(
+        return await self.post(
             "/v1/search", {"job_id": opening.job["id"], "explore": explore, "actor": ACTOR}
         )
 
@@ -78,9 +78,15 @@ class Desk:
             }
             heapq.heappush(self._delayed, (self.searches + deed.days_later * SEARCHES_A_DAY, new_id(), event))
 
-    async def _post(self, path: str, body: Any) -> Any:
+    async def get(self, path: str) -> Any:
+        return await self._call("GET", path)
+
+    async def post(self, path: str, body: Any) -> Any:
+        return await self._call("POST", path, body)
+
+    async def _call(self, method: str, path: str, body: Any = None) -> Any:
         try:
-            response = await self._http.post(path, json=body)
+            response = await self._http.request(method, path, json=body)
         except httpx.HTTPError as error:
             raise Unavailable(
                 f"The API failed with {type(error).__name__}. See `talentloop status`."

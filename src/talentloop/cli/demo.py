@@ -33,7 +33,7 @@ def demo(
     from talentloop.infra import local
     from talentloop.infra.ats.importers.sending import import_candidates, send
     from talentloop.infra.settings import required
-    from talentloop.retrain.simulation import demo, pool
+    from talentloop.retrain.simulation import demo, pool, resumes
     from talentloop.schemas.errors import InvalidInput
 
     # A file that cannot be read should fail before the services start.
@@ -49,9 +49,9 @@ def demo(
         say(f"Loading {candidates}")
         send(settings, _reading(candidates))
     else:
-        say(f"Loading {POOL:,} generated people")
-        generated = list(pool.people(POOL, kinds=pool.breadth(POOL)))
-        import_candidates(settings, (person.candidate for person in generated))
+        say(f"Loading {POOL:,} generated résumés")
+        generated = resumes.people(POOL, pool.breadth(POOL))
+        import_candidates(settings, map(resumes.with_resume, generated))
     outcome = asyncio.run(demo.play(settings, key, generated, searches, say))
     console = f"{settings.api.url}/#key={key}"
     if json:
