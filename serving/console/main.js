@@ -1,93 +1,100 @@
-// The key, and the three pages.
+// The frame around the pages, and the key.
 
-import { get, key } from "./api.js";
-import { fill, h } from "./dom.js";
-import { healthPage } from "./health.js";
-import { modelsPage } from "./models/page.js";
-import { searchPage } from "./search/page.js";
-import { button, failed, field, form, loading, notice, prose, state } from "./widgets.js";
+import { forgetStages } from "./decisions/stages.js";
+import { HealthPage } from "./health/page.js";
+import { JobsPage } from "./jobs/page.js";
+import { ModelsPage } from "./models/page.js";
+import { PeoplePage } from "./people/page.js";
+import { Uploads } from "./people/upload.js";
+import { NewMatches, SavedPage } from "./saved/page.js";
+import { SearchPage } from "./search/page.js";
+import { address, link } from "./shared/address.js";
+import { get } from "./shared/api.js";
+import { Field, Form } from "./shared/forms.js";
+import { joined } from "./shared/format.js";
+import { useLoad } from "./shared/loading.js";
+import { html, render, useErrorBoundary, useLayoutEffect, useRef } from "./shared/preact.js";
+import { caller, key, signIn, signOut } from "./shared/session.js";
+import { Toast } from "./shared/toast.js";
+import { Button, Loaded, Notice, State, prose } from "./shared/widgets.js";
 
-const PAGES = {
-  search: { title: "Search", roles: ["search", "admin"], make: searchPage },
-  models: { title: "Models", roles: ["admin"], make: modelsPage },
-  health: { title: "Health", roles: ["admin"], make: healthPage },
-};
-const REFUSED = "That key is unknown or revoked. Check it with `talentloop keys list`, or create another.";
-const [main, nav, corner] = ["main", "nav", "#caller"].map((selector) => document.querySelector(selector));
-let caller = null;
-let made = {};
+const RECRUITERS = ["search", "admin"];
+const PAGES = new Map([
+  ["search", { title: "Search", roles: RECRUITERS, Page: SearchPage }],
+  ["jobs", { title: "Jobs", roles: RECRUITERS, Page: JobsPage }],
+  ["people", { title: "People", roles: RECRUITERS, Page: PeoplePage }],
+  ["saved", { title: "Saved", roles: RECRUITERS, Page: SavedPage, Sign: NewMatches }],
+  ["models", { title: "Models", roles: ["admin"], Page: ModelsPage }],
+  ["health", { title: "Health", roles: ["admin"], Page: HealthPage }],
+]);
 
-function takeKeyFromAddress() {
-  const secret = new URLSearchParams(location.hash.slice(1)).get("key");
-  if (secret === null) return false;
-  history.replaceState(null, "", location.pathname);
-  key.set(secret.trim());
-  return true;
+function Console() {
+  const { secret, refused } = key.use();
+  const me = caller.use();
+  return html`
+    <header class="top">
+      <div class="wrap">
+        <span class="brand"><img src="console/icon.svg" alt="" width="24" height="24" /><span>talentloop</span></span>
+        ${me && html`<${Tabs} me=${me} />`}
+        ${me && html`<div id="caller">
+          <span class="muted cut">${joined(me.name, me.tenant !== "default" && me.tenant, me.groups.join(", "))}</span>
+          <${Button} look="quiet" onClick=${() => signOut()}>Sign out<//>
+        </div>`}
+      </div>
+    </header>
+    <main class="wrap">${me ? html`<${Desk} me=${me} key=${secret} />` : secret ? html`<${Checking} key=${secret} />` : html`<${SignIn} refused=${refused} />`}</main>
+    <${Toast} />`;
 }
 
-const closeDialogs = () => document.querySelectorAll("dialog").forEach((dialog) => dialog.close());
+const pageOf = ({ page }) => (PAGES.has(page) ? page : "search");
 
-function clear() {
-  [caller, made] = [null, {}];
-  closeDialogs();
-  [nav, corner, document.getElementById("toast")].forEach((part) => fill(part));
+function Tabs({ me }) {
+  const here = address.use();
+  // The Search tab leads back to the search that was left.
+  const lastSearch = useRef({});
+  if (here.page === "search") lastSearch.current = { ...here.params, person: null };
+  const tab = ([name, { title, roles, Sign }]) => {
+    const current = name === pageOf(here);
+    const href = link(name, name === "search" && !current ? lastSearch.current : {});
+    return roles.includes(me.role) && html`<a href=${href} aria-current=${current ? "page" : null}>${title}${Sign && html`<${Sign} />`}</a>`;
+  };
+  return html`<nav aria-label="Pages">${[...PAGES].map(tab)}</nav>`;
 }
 
-function askForKey(problem) {
-  clear();
-  key.forget();
-  const input = h("input", { type: "password", required: true, autocomplete: "off", placeholder: "tl_…" });
-  const advice = "For a local deployment, `talentloop status --json` gives one as `api_key`. It is kept in this tab only.";
-  fill(
-    main,
-    form(
-      ".gate.panel",
-      () => (key.set(input.value.trim()), start()),
-      h("h1", "Enter your API key"),
-      h("p.muted", prose(advice)),
-      problem && notice("bad", problem),
-      field("API key", input),
-      h("button.primary", "Open the console"),
-    ),
-  );
-  input.focus();
-}
-
-async function start() {
-  if (!key.get()) return askForKey();
-  clear();
-  fill(main, loading("Checking your key…", 1));
-  try {
-    caller = await get("me");
-  } catch (error) {
-    if (error.code !== "unauthorized") fill(main, failed("The console cannot start", error, start));
-    return;
+function Desk({ me }) {
+  const here = address.use();
+  const { title, roles, Page } = PAGES.get(pageOf(here));
+  const [broken, mend] = useErrorBoundary(reportError);
+  useLayoutEffect(() => void (document.title = `${title} · talentloop`), [title]);
+  useLayoutEffect(() => void (broken && mend()), [here]);
+  useLayoutEffect(() => void scrollTo(0, 0), [title, here.params.id]);
+  useLayoutEffect(() => forgetStages, []);
+  if (broken) return html`<${State} title="This page cannot be shown" text="Its address may be incomplete."><a class="button" href="#search">Start a new search</a><//>`;
+  if (!roles.includes(me.role)) {
+    const needed = roles.includes("search") ? "a recruiter's" : "an administrator's";
+    return html`<${State} title="${title} needs another key" text="It opens with ${needed} key."><${Button} onClick=${() => signOut()}>Use another key<//><//>`;
   }
-  const signOut = button(".quiet", () => askForKey(), "Sign out");
-  fill(corner, h("span.muted", `${caller.name} · ${caller.role} key`), signOut);
-  route();
+  return html`<${Page} params=${here.params} /><${Uploads} />`;
 }
 
-function route() {
-  const name = Object.keys(PAGES).find((one) => location.hash === `#${one}`) ?? "search";
-  const { title, roles, make } = PAGES[name];
-  closeDialogs();
-  document.title = `${title} · talentloop`;
-  const link = ([one, page]) => h("a", { href: `#${one}`, "data-key": one, "aria-current": one === name ? "page" : null }, page.title);
-  fill(nav, Object.entries(PAGES).map(link));
-  if (!roles.includes(caller.role)) {
-    const advice = `This key has the role \`${caller.role}\`. \`talentloop keys create\` makes one with the role \`${roles[0]}\`.`;
-    return fill(main, state(`${title} needs another key`, advice, button("", () => askForKey(), "Use another key")));
-  }
-  made[name] ??= make(caller);
-  fill(main, made[name].element);
-  made[name].shown();
+function Checking() {
+  const { secret } = key.get();
+  const check = useLoad(() => get("me").then((me) => void (secret === key.get().secret && caller.set(me))));
+  return html`<${Loaded} from=${check} what="The console" />`;
 }
 
-addEventListener("hashchange", () => (takeKeyFromAddress() ? start() : caller && route()));
-addEventListener("unauthorized", () => askForKey(REFUSED));
-addEventListener("keydown", (event) => {
-  if (made.search?.element.isConnected) made.search.pressed(event);
-});
-takeKeyFromAddress();
-start();
+function SignIn({ refused }) {
+  const input = useRef(null);
+  useLayoutEffect(() => input.current.focus(), []);
+  return html`<${Form} look="gate panel" onSubmit=${({ secret, stay }) => signIn(secret, Boolean(stay))}>
+    <h1>Enter your key</h1>
+    <p class="muted">Whoever runs talentloop for your team gives you one. Your decisions carry its name.</p>
+    ${refused && html`<${Notice} tone="bad" text="That key is unknown, expired or revoked. Ask for a new one." />`}
+    <${Field} label="API key"><input ref=${input} name="secret" type="password" required autocomplete="off" placeholder="tl_…" /><//>
+    <label class="check"><input name="stay" type="checkbox" />Stay signed in on this computer</label>
+    <${Button} look="primary" type="submit">Open the console<//>
+    <details><summary>I run it myself</summary><p class="muted">${prose("`talentloop keys create NAME --role search` makes a recruiter's key.")}</p></details>
+  <//>`;
+}
+
+render(html`<${Console} />`, document.getElementById("app"));

@@ -1,11 +1,13 @@
 """One small deployment for the console and the routes behind it. Its champion moves, so it is not shared."""
 
 import asyncio
+import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import pytest
+from playwright.sync_api import sync_playwright
 
 from talentloop.infra import local
 from talentloop.infra.client import Client
@@ -15,11 +17,15 @@ from talentloop.infra.opensearch import client as opensearch
 from talentloop.infra.stores import Stores
 from talentloop.infra.stores.api_keys import Keys
 from talentloop.retrain import trainer
+from talentloop.retrain.simulation import resumes
 from talentloop.retrain.simulation.desk import Desk
-from talentloop.retrain.simulation.pool import openings, people
+from talentloop.retrain.simulation.pool import openings
 from talentloop.retrain.simulation.recruiters import Recruiters, Taste
 
-PEOPLE = list(people(300, kinds=6))
+from .tabs import Tab
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+PEOPLE = resumes.people(300, kinds=6)
 OPENINGS = openings(24, kinds=6)
 
 
@@ -28,9 +34,13 @@ class Site:
         self.settings = settings
         self.url = settings.api.url
         self.keys = {"admin": local.api_key(settings)}
-        for role in ("search", "ingest"):
-            self.keys[role] = self.using(lambda client, role=role: Keys(client, settings).create(role, role))
+        self.create_key("ingest", "ingest")
+        for name in ("search", "colleague"):
+            self.create_key(name, "search")
         self._http = httpx.Client(base_url=self.url, timeout=60, trust_env=False)
+
+    def create_key(self, name, role, groups=()):
+        self.keys[name] = self.using(lambda client: Keys(client, self.settings).create(name, role, groups))
 
     def call(self, method, path, body=None, role="admin"):
         headers = {"Authorization": f"Bearer {self.keys[role]}"} if role else {}
@@ -39,8 +49,8 @@ class Site:
     def get(self, path, role="admin"):
         return self.call("GET", path, role=role).raise_for_status().json()
 
-    def post(self, path, body=None):
-        return self.call("POST", path, body).raise_for_status().json()
+    def post(self, path, body=None, role="admin"):
+        return self.call("POST", path, body, role).raise_for_status().json()
 
     def send(self, *events):
         """Returns once they can be searched."""
@@ -51,6 +61,28 @@ class Site:
 
     def add(self, *candidates):
         self.send(*({"type": "candidate.upserted", "candidate": candidate} for candidate in candidates))
+
+    def job(self, title, applicants=3):
+        """A job whose id is its title, and people of that title who applied: TITLE-0 and so on."""
+        ids = [f"{title}-{number}" for number in range(applicants)]
+        self.send(
+            {"type": "job.upserted", "job": {"id": title, "title": title}},
+            *(
+                {"type": "candidate.upserted", "candidate": {"id": one, "name": one, "title": title}}
+                for one in ids
+            ),
+            *({"type": "feedback", "action": "apply", "job_id": title, "candidate_id": one} for one in ids),
+        )
+        return ids
+
+    def decide(self, person, job, stage, role="search", **rest):
+        return self.call(
+            "POST", f"/v1/candidates/{person}/stage", {"job_id": job, "stage": stage, **rest}, role
+        )
+
+    def stages(self, job, role="search"):
+        people = self.get(f"/v1/jobs/{job}/pipeline?limit=100", role)["people"]
+        return {one["candidate_id"]: one["stage"] for one in people}
 
     def feedback_on(self, candidate_id):
         return self.using(
@@ -88,6 +120,36 @@ def site(namespace, tmp_path_factory):
             *({"type": "job.upserted", "job": opening.job} for opening in OPENINGS),
         )
         yield site
+
+
+@pytest.fixture(scope="package")
+def browser():
+    if not CHROMIUM:
+        pytest.skip("there is no `chromium` on the PATH")
+    with sync_playwright() as playwright:
+        quiet = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-sync"]
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=quiet)
+
+
+@pytest.fixture
+def open_tab(browser, site):
+    """`open_tab(key)`. A script error, a breach of the policy or a request to anywhere else fails the test."""
+    tabs = []
+
+    def open_tab(key="search", **options):
+        tabs.append(Tab(browser, site.url, site.keys[key], **options))
+        return tabs[-1]
+
+    yield open_tab
+    for tab in tabs:
+        tab.page.close()
+    assert not [fault for tab in tabs for fault in tab.faults]
+
+
+@pytest.fixture
+def tab(open_tab):
+    """A recruiter's."""
+    return open_tab()
 
 
 @pytest.fixture(scope="package")

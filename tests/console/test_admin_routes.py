@@ -17,8 +17,16 @@ from talentloop.infra.stores import Stores
 from talentloop.serving.api import health
 from talentloop.serving.api.summaries import spreads
 
-FOR_SEARCH = {"/v1/search", "/v1/jobs", "/v1/jobs/x/feedback", "/v1/candidates/x/profile"}
-FOR_ANYONE = {"/v1/me", "/v1/events", "/v1/ubi/events"}
+FOR_SEARCH = {
+    *("/v1/search", "/v1/understand", "/v1/jobs", "/v1/candidates", "/v1/duplicates"),
+    *(
+        f"/v1/jobs/x/{part}"
+        for part in ("summary", "close", "feedback", "stages", "pipeline", "pipeline.csv")
+    ),
+    *(f"/v1/candidates/x/{part}" for part in ("profile", "history", "jobs", "stage", "duplicates", "merge")),
+    *("/v1/saved-searches", "/v1/saved-searches/x", "/v1/saved-searches/x/matches"),
+}
+FOR_ANYONE = {"/v1/me", "/v1/events", "/v1/ubi/events", "/v1/files"}
 
 
 def test_every_route_under_v1_needs_a_key_with_its_role(site):
@@ -33,18 +41,6 @@ def test_every_route_under_v1_needs_a_key_with_its_role(site):
         assert site.call(method, path, role=None).status_code == 401, path
         for role, allowed in (("search", FOR_SEARCH | FOR_ANYONE), ("ingest", FOR_ANYONE)):
             assert (site.call(method, path, role=role).status_code != 403) == (path in allowed), (role, path)
-
-
-def test_a_search_key_finds_open_jobs_by_title_or_id(site):
-    site.send(
-        {"type": "job.upserted", "job": {"id": "req/1", "title": "Lighthouse Keeper"}},
-        {"type": "job.upserted", "job": {"id": "req/2", "title": "Lighthouse Painter"}},
-        {"type": "job.closed", "job_id": "req/2"},
-    )
-    for text in ("lighthouse", "KEEPER light", "req/1"):
-        assert site.get(f"/v1/jobs?text={text}", "search") == [{"id": "req/1", "title": "Lighthouse Keeper"}]
-    assert site.get("/v1/jobs?text=req/2") == []
-    assert len(site.get("/v1/jobs?limit=2")) == 2
 
 
 def test_a_person_is_exported_whole_and_erased_with_a_receipt(site):

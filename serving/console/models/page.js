@@ -1,102 +1,75 @@
 // The Models page: which version serves, the others, and how it came to be so.
 
-import { get, post, turns } from "../api.js";
-import { fill, h } from "../dom.js";
-import { modelName, signed, when } from "../format.js";
-import { badge, button, dialog, failed, field, form, loading, notice, outside, panel, stat, state, table, toast } from "../widgets.js";
-import { chart } from "./chart.js";
-import { comparison } from "./compare.js";
-import { gateBadge, reportPanel } from "./report.js";
+import { get } from "../shared/api.js";
+import { modelName, signed, when } from "../shared/format.js";
+import { useLoad } from "../shared/loading.js";
+import { html, useState } from "../shared/preact.js";
+import { Badge, Button, Loaded, Notice, Outside, Panel, Stat, State, Table } from "../shared/widgets.js";
+import { Chart } from "./chart.js";
+import { Comparison } from "./compare.js";
+import { Moves, Promote, RollBack } from "./moves.js";
+import { Outcomes } from "./outcomes.js";
+import { GateBadge, Report } from "./report.js";
 
-const SWAP_MS = 1500;
+const REFRESH_MS = 4000;
+const STAGES = { final: "the final order", fusion: "fusion alone", encoder: "the encoder alone" };
 
-export function modelsPage(caller) {
-  const start = turns();
-  const [top, bottom] = [h("div.stack", loading("Reading the registry…")), h("div")];
-  const [report, sideBySide] = [reportPanel(), comparison(caller)];
-  const links = h("div.row");
-  const element = h("div.page.stack", h("header", h("h1", "Models"), links), top, report.element, sideBySide.element, bottom);
-
-  async function load() {
-    const current = start();
-    try {
-      const models = await get("models");
-      if (!current()) return;
-      show(models);
-      if (models.serving !== models.champion && !models.refused) setTimeout(() => element.isConnected && load(), SWAP_MS);
-    } catch (error) {
-      if (current()) fill(top, failed("The models cannot be listed", error, load));
-    }
-  }
-
-  function show(models) {
-    const { serving, champion, challenger, versions, moves } = models;
-    const back = () => move("Roll back", "rollback", `The champion before ${modelName(champion).toLowerCase()} will serve again.`);
-    fill(links, outside(models.mlflow, "MLflow"), champion !== "0" && button("", back, { "data-key": "back" }, "Roll back"));
+export function ModelsPage() {
+  const models = useLoad(() => get("models"), [], { every: REFRESH_MS });
+  const [chosen, choose] = useState(null);
+  const show = (data) => {
+    const { versions, champion, challenger } = data;
+    const opened = versions.find((one) => one.version === (chosen ?? challenger ?? champion)) ?? versions[0];
     const advice = "The cold start ranks until recruiters have given feedback. Then `talentloop train`, or the schedule, registers a version here.";
-    fill(
-      top,
-      models.refused && notice("bad", `Workers refuse the champion. ${models.refused}`),
-      h(
-        "dl.stats",
-        stat("Serving", modelName(serving), serving === champion ? "The champion" : `The champion is ${modelName(champion).toLowerCase()}`),
-        stat("Challenger", challenger ? modelName(challenger) : "None", challenger ? "Passed the gate" : "The next version to pass the gate"),
-        stat("Versions trained", versions.length, versions.length > 0 && `Latest ${when(versions[0].created)}`),
-      ),
-      versions.length ? h("div.split.versions", versionTable(models), progress(models)) : state("No version has been trained yet", advice),
-    );
-    report.offer(versions.map((one) => one.version), challenger ?? champion);
-    sideBySide.offer(models);
-    const row = (one) => [when(one.at), one.action === "promote" ? "Promoted" : "Rolled back", `${modelName(one.previous)} → ${modelName(one.version)}`, one.by, one.reason];
-    fill(bottom, moves.length > 0 && panel("Promotions and rollbacks", null, table(["When", "What", "Champion", "By", "Reason"], moves.toReversed().map(row))));
-  }
-
-  function versionTable({ versions, metrics, champion, challenger }) {
-    const alias = (version) => (version === champion ? badge("accent", "Champion") : version === challenger && badge("plain", "Challenger"));
-    const promote = (version, passed) => {
-      const warning = passed ? "It will rank every search within seconds." : "It failed the gate, so serving it needs a reason.";
-      const ask = () => move(`Promote ${modelName(version).toLowerCase()}`, `models/${version}/promote`, warning, !passed);
-      return version !== champion && button(".small", ask, { "aria-label": `Promote ${modelName(version)}`, "data-key": `promote ${version}` }, "Promote");
-    };
-    const rows = versions.map(({ version, created, passed }) => {
-      const { final_ndcg10: own, final_ndcg10_champion: rival } = metrics[version] ?? {};
-      const name = button(".link", () => report.open(version), { "data-key": `open ${version}` }, modelName(version));
-      const score = own != null && [own.toFixed(3), rival != null && h("span.muted", ` ${signed(own - rival, 3)}`)];
-      return [h("span.row", name, alias(version)), when(created), gateBadge(passed), score, promote(version, passed)];
-    });
-    rows.push([h("span.row", modelName("0"), alias("0")), h("span.muted", "Built in"), "", "", promote("0", true)]);
-    return panel("Versions", null, table(["Version", "Trained", "Gate", ">nDCG@10", ">"], rows));
-  }
-
-  function move(title, path, warning, needsReason = false) {
-    const reason = h("input", { type: "text", required: needsReason, maxlength: 1000 });
-    const [problem, submit] = [h("div"), h("button.primary", title)];
-    async function send() {
-      submit.disabled = true;
-      try {
-        const { version } = await post(path, { reason: reason.value });
-        modal.close();
-        toast(`${modelName(version)} is the champion`);
-        load();
-      } catch (error) {
-        fill(problem, notice("bad", error.message));
-        submit.disabled = false;
-      }
-    }
-    const label = needsReason ? "Reason" : "Reason, for the record (optional)";
-    const modal = dialog("", title, form(".stack", send, h("p", warning), field(label, reason), problem, h("div.row.end", submit)));
-    reason.focus();
-  }
-
-  return { element, shown: load };
+    return html`
+      ${data.refused && html`<${Notice} tone="bad" text="Workers refuse the champion. ${data.refused}" />`}
+      <${Figures} ...${data} />
+      ${opened
+        ? html`<div class="split versions"><${Versions} models=${data} open=${choose} changed=${models.refresh} /><${Progress} headlines=${data.headlines} /></div>
+          <${Report} key=${opened.version} version=${opened.version} focused=${Boolean(chosen)} />
+          <${Comparison} models=${data} />`
+        : html`<${State} title="No version has been trained yet" text=${advice} />`}
+      <${Outcomes} />
+      <${Moves} moves=${data.moves} />`;
+  };
+  return html`<div class="page stack">
+    <header>
+      <h1>Models</h1>
+      ${models.data && html`<div class="row">${models.data.mlflow && html`<${Outside} href=${models.data.mlflow}>MLflow<//>`}<${RollBack} models=${models.data} changed=${models.refresh} /></div>`}
+    </header>
+    <${Loaded} from=${models} what="The models" show=${show} />
+  </div>`;
 }
 
-function progress({ metrics }) {
-  const line = (name, metric) => ({
-    name,
-    points: Object.entries(metrics).flatMap(([version, found]) => (found[metric] == null ? [] : [[Number(version), found[metric]]])),
-  });
-  const lines = [line("That version", "final_ndcg10"), line("The champion then", "final_ndcg10_champion")];
-  const words = { title: "nDCG@10 on held-out searches", x: "Version", y: "nDCG@10" };
-  return lines[0].points.length > 0 && h("section.panel.padded", chart(words, lines));
+function Figures({ serving, champion, challenger, versions }) {
+  const passed = versions.find((one) => one.version === challenger)?.passed;
+  const standing = challenger ? (passed ? "Passed the gate" : "Did not pass the gate") : "The next version to pass the gate";
+  return html`<dl class="stats">
+    <${Stat} label="Serving" value=${modelName(serving)} note=${serving === champion ? "The champion" : `The champion is ${modelName(champion).toLowerCase()}`} />
+    <${Stat} label="Challenger" value=${challenger ? modelName(challenger) : "None"} note=${standing} />
+    <${Stat} label="Versions trained" value=${versions.length} note=${versions.length > 0 && `Latest ${when(versions[0].created)}`} />
+  </dl>`;
+}
+
+function Versions({ models: { versions, headlines, champion, challenger }, open, changed }) {
+  const alias = (version) => (version === champion ? html`<${Badge} tone="accent">Champion<//>` : version === challenger && html`<${Badge}>Challenger<//>`);
+  const promote = (version, passed) => version !== champion && html`<${Promote} key=${version} version=${version} passed=${passed} changed=${changed} />`;
+  const score = (found) => found && html`${found.agreement.toFixed(3)} <span class="muted">${signed(found.agreement - found.champion, 3)}</span><p class="facts">of ${STAGES[found.stage]}</p>`;
+  const rows = versions.map(({ version, created, passed }) => [
+    html`<span class="row"><${Button} look="link" onClick=${() => open(version)}>${modelName(version)}<//>${alias(version)}</span>`,
+    when(created),
+    html`<${GateBadge} result=${passed ? "passed" : "failed"} />`,
+    score(headlines[version]),
+    promote(version, passed),
+  ]);
+  rows.push([html`<span class="row">${modelName("0")}${alias("0")}</span>`, html`<span class="muted">Built in</span>`, "", "", promote("0", true)]);
+  return html`<${Panel} title="Versions"><${Table} label="All versions" headings=${["Version", "Trained", "Gate", ">Agreement", ">Action~"]} rows=${rows} /><//>`;
+}
+
+/** Only the versions that were judged on the final order: a figure from another stage is on another scale. */
+function Progress({ headlines }) {
+  const judged = Object.entries(headlines).filter(([, found]) => found.stage === "final");
+  const line = (name, figure) => ({ name, points: judged.map(([version, found]) => [Number(version), found[figure]]) });
+  const lines = [line("That version", "agreement"), line("The champion then", "champion")];
+  return judged.length > 0 && html`<div class="panel padded"><${Chart} title="Agreement with recruiters on held-out searches" x="Version" y="Agreement" lines=${lines} /></div>`;
 }

@@ -1,83 +1,66 @@
-// One person among the results.
+// One person in a list: who they are, which requirements they meet, and the decision on them.
 
-import { fill, h } from "../dom.js";
-import { ago, capital, nameOf, place, plural } from "../format.js";
-import { button, dialog, icon } from "../widgets.js";
-import { DONE } from "./feedback.js";
-import { profile } from "./profile.js";
-import { why } from "./why.js";
+import { DecisionButtons, DecisionLine } from "../decisions/buttons.js";
+import { useStage } from "../decisions/stages.js";
+import { PersonLink } from "../people/drawer.js";
+import { ago, capital, joined, place, plural } from "../shared/format.js";
+import { html, useState } from "../shared/preact.js";
+import { Badge, Button, Icon, Marked } from "../shared/widgets.js";
 
-const ACTIONS = { shortlist: "star", reject: "cross", hire: "check" };
-const VERDICTS = { true: ["met", "check", "Met"], false: ["unmet", "minus", "Not met"], null: ["unknown", "unknown", "Unknown"] };
+const VERDICTS = { met: ["check", "Met"], missed: ["cross", "Missed"], unknown: ["unknown", "Not shown"] };
+const QUOTES_SHOWN = 2;
 
-export function card(hit, feedback, moreLike) {
-  const { result } = hit;
-  const name = nameOf(result);
-  const buttons = Object.keys(ACTIONS).map((action) => [
-    action,
-    button(`.${action}`, () => feedback.toggle(hit, action), { "aria-keyshortcuts": action[0] }),
-  ]);
-
-  function open() {
-    feedback.opened(hit);
-    dialog(".side", name, profile(result.candidate_id));
-  }
-
-  const quotes = result.evidence.filter((quote) => quote.field !== "title");
-  const title = result.evidence.find((quote) => quote.field === "title");
-  const element = h(
-    "article.card",
-    { tabindex: -1, "aria-label": `${hit.rank}. ${name}` },
-    h("span.rank", hit.rank),
-    h(
-      "div.who",
-      h("h3", button(".bare.name", open, { dir: "auto" }, name)),
-      h("p.role", { dir: "auto" }, title?.text === result.profile.title ? marked(title) : result.profile.title, result.profile.company && h("span.muted", ` at ${result.profile.company}`)),
-      h("p.facts", facts(result.profile).map((fact) => h("span", fact))),
-    ),
-    h("div.actions", buttons.map(([, one]) => one)),
-    h(
-      "div.proof",
-      result.criteria.length > 0 && h("ul.criteria", result.criteria.map(criterion)),
-      quotes.length > 0 && h("dl.evidence", quotes.map((quote) => [h("dt", source(quote.field)), h("dd", { dir: "auto" }, marked(quote))])),
-      !quotes.length && result.profile.skills.length > 0 && h("dl.evidence", h("dt", "Skills"), h("dd", result.profile.skills.join(", "))),
-      h(
-        "div.row.links",
-        button(".link", () => dialog(".side", `Why is ${name} number ${hit.rank}?`, why(hit)), { "aria-keyshortcuts": "w" }, "Why this rank?"),
-        button(".link", () => moreLike({ id: result.candidate_id, name }), { "aria-keyshortcuts": "m" }, "More like this"),
-      ),
-    ),
-  );
-
-  function refresh() {
-    const standing = feedback.on(hit);
-    element.classList.toggle("rejected", Boolean(standing.reject));
-    for (const [action, one] of buttons) {
-      one.setAttribute("aria-pressed", Boolean(standing[action]));
-      fill(one, icon(ACTIONS[action]), standing[action] ? DONE[action] : capital(action));
-    }
-  }
-
-  refresh();
-  return { element, refresh };
+/** `result` is absent for someone whom a search would not show. `children` are links below the proof. */
+export function Card({ rank, person, result, subject, interviews, children }) {
+  const { now } = useStage(subject);
+  const title = result?.evidence.find((quote) => quote.field === "title" && quote.text === person.title);
+  const { location, years_experience: years, last_active: active } = person;
+  return html`<article class="card ${now?.stage === "reject" ? "rejected" : ""} ${rank ? "" : "unranked"}" tabindex="-1" aria-label=${subject.name}>
+    ${rank && html`<span class="rank">${rank}</span>`}
+    <div class="who">
+      <div class="row">
+        <h3><${PersonLink} id=${subject.id} name=${subject.name} /></h3>
+        ${person.do_not_contact && html`<${Badge} tone="bad">Do not contact<//>`}
+        ${result?.hired && html`<${Badge} tone="warn">Already hired<//>`}
+        ${result?.finalist && html`<${Badge} tone="accent">Past finalist<//>`}
+      </div>
+      <p dir="auto">${title ? html`<${Marked} ...${title} />` : person.title}${person.company && html`<span class="muted"> at ${person.company}</span>`}</p>
+      <p class="facts">${joined(place(location), location?.remote && "Open to remote", years != null && plural(Math.round(years), "year"), active && `Active ${ago(active)}`)}</p>
+    </div>
+    <${DecisionButtons} subject=${subject} interviews=${interviews} />
+    <div class="proof">
+      ${result && html`<${Proof} result=${result} />`}
+      <div class="card-foot"><div class="row links">${children}</div><${DecisionLine} subject=${subject} /></div>
+    </div>
+  </article>`;
 }
 
-function facts({ location, years_experience: years, last_active: active }) {
-  return [place(location), location?.remote && "Open to remote", years != null && plural(years, "year"), active && `Active ${ago(active)}`].filter(Boolean);
+function Proof({ result: { criteria, evidence, profile, reason } }) {
+  const quotes = evidence.filter((quote) => quote.field !== "title").slice(0, QUOTES_SHOWN);
+  const skills = !quotes.length && profile.skills.length > 0 && html`<dt>Skills</dt><dd>${profile.skills.join(", ")}</dd>`;
+  return html`
+    <${Ticks} criteria=${criteria} />
+    ${(quotes.length > 0 || skills) && html`<dl class="evidence">${quotes.map((quote) => html`<${Quote} quote=${quote} />`)}${skills}</dl>`}
+    ${!criteria.length && reason && html`<p class="muted">${reason}</p>`}`;
 }
 
-function criterion({ kind, wanted, met }) {
-  const [tone, picture, verdict] = VERDICTS[met];
-  const label = { years: `${wanted}+ years`, seniority: `${capital(wanted)} level` }[kind] ?? wanted;
-  return h(`li.${tone}`, { title: `${capital(kind)}: ${verdict.toLowerCase()}` }, icon(picture), h("span.hidden", `${verdict}: `), h("span.cut", label));
-}
+const source = (field) => ({ resume: "Résumé", years_experience: "Experience" })[field] ?? capital(field.match(/^[a-z]*/)[0]);
+const Quote = ({ quote }) => html`<dt>${source(quote.field)}</dt><dd dir="auto"><${Marked} ...${quote} /></dd>`;
 
-const source = (field) => (field.startsWith("experience") ? "Experience" : capital(field));
-
-/** Spans count code points, where JavaScript's strings count UTF-16 units. */
-function marked({ text, spans }) {
-  const points = [...text];
-  const cut = (start, end) => points.slice(start, end).join("");
-  const parts = spans.map(([start, end], index) => [cut(spans[index - 1]?.[1] ?? 0, start), h("mark", cut(start, end))]);
-  return [parts, cut(spans.at(-1)?.[1] ?? 0)];
+/** Pressing one shows the words that prove it, or why there are none. */
+export function Ticks({ criteria }) {
+  const [opened, setOpened] = useState(null);
+  const label = (one) => (one.need === "exclude" ? `No ${one.label}` : capital(one.kind === "seniority" ? `${one.label} level` : one.label));
+  const shown = criteria.find((one) => label(one) === opened);
+  const tick = (one) => html`<li>
+    <${Button} look="tick ${one.verdict} ${one.need}" aria-expanded=${one === shown} onClick=${() => setOpened(one === shown ? null : label(one))}>
+      <${Icon} name=${VERDICTS[one.verdict][0]} /><span class="hidden">${VERDICTS[one.verdict][1]}: </span><span class="cut">${label(one)}</span>
+    <//>
+  </li>`;
+  return criteria.length > 0 && html`
+    <ul class="criteria">${criteria.map(tick)}</ul>
+    ${shown && html`<dl class="evidence opened">
+      ${(shown.note || !shown.proof) && html`<dt>${VERDICTS[shown.verdict][1]}</dt><dd>${capital(shown.note ?? label(shown))}</dd>`}
+      ${shown.proof && html`<${Quote} quote=${shown.proof} />`}
+    </dl>`}`;
 }

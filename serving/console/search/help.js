@@ -1,34 +1,31 @@
 // The search box's syntax, and the keyboard.
 
-import { h } from "../dom.js";
-import { dialog } from "../widgets.js";
+import { Dialog } from "../shared/forms.js";
+import { html } from "../shared/preact.js";
 
 const SYNTAX = [
-  ["senior data engineer", "Plain words are preferences. They exclude nobody."],
-  ['"machine learning"', "This phrase is required."],
+  ["accountant with a CPA, not from banking", "A sentence becomes requirements. They order people, and remove nobody."],
+  ['"machine learning"', "This phrase must be there."],
+  ["(java OR kotlin) AND aws", "Beside quotes or brackets, operators work in any case."],
   ["+python -php", "Requires one word, and bans another. NOT bans too."],
-  ["(java OR kotlin) AND aws", "Operators are written in capitals."],
-  ["title:nurse", "Requires it in one field: title, skill or company."],
+  ["sap NEAR/3 payroll", "Within three words of each other."],
+  ["title:nurse", "Looks in one field: title, past_title, skill, company, school, degree, certificate, place or tag."],
   ["account*", "Any word that starts this way."],
 ];
 const KEYS = [
-  ["/", "Go to the box"],
-  ["j k", "Next and previous person; the arrows too"],
-  ["Enter", "Open the profile"],
-  ["w", "Why this rank?"],
-  ["s r h", "Shortlist, reject, hire; again to take it back"],
-  ["u", "Undo the last of those"],
-  ["m", "More like this"],
+  ["/", "Go to the search box. Typing a letter goes there too"],
+  ["↓ ↑", "Next and previous person"],
+  ["Enter", "Open the person"],
+  ["Alt+S Alt+R", "Shortlist, reject"],
+  ["Alt+U", "Undo your last decision"],
+  ["Alt+W Alt+M", "Why this rank? More like this"],
   ["?", "This help"],
 ];
 
-export function showHelp() {
-  const keys = (names) => names.split(" ").map((name) => h("kbd", name));
-  dialog(
-    "",
-    "Syntax and keys",
-    h("dl.help", SYNTAX.map(([typed, meaning]) => [h("dt", h("code", typed)), h("dd", meaning)])),
-    h("h3", "Keyboard"),
-    h("dl.help", KEYS.map(([names, meaning]) => [h("dt", keys(names)), h("dd", meaning)])),
-  );
+export function Help({ close }) {
+  return html`<${Dialog} title="Searching" onClose=${close}>
+    <dl class="help">${SYNTAX.map(([typed, meaning]) => html`<dt><code>${typed}</code></dt><dd>${meaning}</dd>`)}</dl>
+    <h3>Keyboard</h3>
+    <dl class="help">${KEYS.map(([names, meaning]) => html`<dt>${names.split(" ").map((name) => html`<kbd>${name}</kbd>`)}</dt><dd>${meaning}</dd>`)}</dl>
+  <//>`;
 }

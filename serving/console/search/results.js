@@ -1,88 +1,74 @@
 // The list of results, a page at a time.
 
-import { fill, h } from "../dom.js";
-import { count, modelName, plural } from "../format.js";
-import { button, failed, loading, notice, state } from "../widgets.js";
-import { card } from "./card.js";
+import { count, plural } from "../shared/format.js";
+import { Opens, Select } from "../shared/forms.js";
+import { html, useLayoutEffect, useRef } from "../shared/preact.js";
+import { Button, Failed, Loading, More, Notice, State } from "../shared/widgets.js";
+import { Card } from "./card.js";
+import { Why } from "./why.js";
 
 const DEGRADED = {
   outcomes: "past outcomes",
   vector: "search by meaning",
-  l2: "the reranker",
+  l2: "the closer reading of the top profiles",
   llm: "the language model",
   paging: "further pages",
   decision_log: "its record for training",
   champion: "the newest model",
 };
+const SORTS = { best: "Best match", recent: "Recently active" };
 
-export function resultList({ feedback, nextPage, moreLike, again }) {
-  const element = h("section.results", { "aria-label": "Results" });
-  let cards = [];
-  feedback.changed = () => cards.forEach((one) => one.refresh());
-
-  function settle(...content) {
-    element.ariaBusy = "false";
-    fill(element, content);
-  }
-
-  function waiting() {
-    element.ariaBusy = "true";
-    if (!element.querySelector(".card")) fill(element, loading("Searching…"));
-  }
-
-  function show(first, context, clearFilters) {
-    cards = [];
-    if (!first.results.length) return settle(nobody(first, clearFilters));
-    const list = h("ol.cards");
-    const foot = h("div.foot");
-
-    function add(page) {
-      const hit = (result, index) => ({ result, rank: cards.length + index + 1, searchId: page.search_id, answer: first, ...context });
-      const fresh = page.results.map((result, index) => card(hit(result, index), feedback, moreLike));
-      cards.push(...fresh);
-      list.append(...fresh.map((one) => h("li", one.element)));
-      const shown = `${count(cards.length)} of ${count(first.ranked)} shown`;
-      fill(foot, page.cursor && button(".more", () => more(page.cursor), "Show more"), h("span.muted", shown));
-      return fresh;
-    }
-
-    async function more(cursor) {
-      fill(foot, loading("Loading more…", 1));
-      try {
-        const page = await nextPage(cursor);
-        if (list.isConnected) add(page)[0]?.element.focus();
-      } catch (error) {
-        const lapsed = error.code === "expired";
-        fill(foot, failed("No more could be loaded", error, lapsed ? again : () => more(cursor)));
-      }
-    }
-
-    add(first);
-    const lacking = first.degraded.map((part) => DEGRADED[part] ?? part).join(", ");
-    settle(summary(first), lacking && notice("warn", `This search was answered without ${lacking}. Health says which service is down.`), list, foot);
-    if (scrollY > element.offsetTop) scrollTo(0, 0);
-  }
-
-  const fail = (error) => settle(failed("The search failed", error, ["invalid", "not_found"].includes(error.code) ? null : again));
-  return { element, waiting, show, fail };
+export function Degraded({ parts }) {
+  const lacking = parts.map((part) => DEGRADED[part] ?? part).join(", ");
+  return lacking && html`<${Notice} tone="warn" text="This search was answered without ${lacking}. Filters held, but the order may differ from usual." />`;
 }
 
-function summary({ total, ranked, model, timings_ms: timings }) {
-  const of = total > ranked && h("span.muted", ` of ${count(total)} eligible`);
-  return h(
-    "div.summary",
-    h("p", { role: "status" }, h("strong", `${plural(ranked, "person", "people")} ranked`), of),
-    h("p.muted", `${modelName(model)} · ${Math.round(timings.total)} ms`),
-  );
+export function Results({ found, query, change }) {
+  const { data, error, busy, items } = found;
+  const clear = query.filters && html`<${Button} onClick=${() => change({ filters: {} })}>Clear filters<//>`;
+  let content = html`<${Loading} rows="3" label="Searching…" />`;
+  if (error) content = html`<${Failed} title="The search did not work" error=${error} retry=${found.reload}>${!error.passing && clear}<//>`;
+  else if (items.length) content = html`<${List} found=${found} query=${query} change=${change} />`;
+  else if (data && !busy) content = html`<${State} title="Nobody found" text=${whyNobody(data)}>${clear}<//>`;
+  return html`<section class="results" aria-label="Results" aria-busy=${busy} tabindex="-1">${data && html`<${BoxReading} box=${data.answer.box} />`}${content}</section>`;
 }
 
-function nobody({ query, job_filters: ofJob }, clearFilters) {
-  if (clearFilters) {
-    const advice = "Filters are strict: someone whose value is unknown does not pass. Remove one, or clear them.";
-    return state("Nobody passes these filters", advice, button("", clearFilters, "Clear filters"));
-  }
-  if (ofJob) return state("Nobody passes this job's filters", "Loosen them in your ATS, or search without the job.");
-  const load = "`talentloop import FILE` loads people.";
-  if (!query.text) return state("There is nobody to show yet", load);
-  return state("Nobody found", `Quotes, AND, + and fields are strict: try plain words. If the pool is empty, ${load}`);
+function whyNobody({ answer, query }) {
+  if (answer.notes.length) return answer.notes;
+  if (query.filters || answer.job_filters) return "Filters are strict: someone whose value is unknown does not pass.";
+  return answer.box ? "Quotes, AND and fields are strict. Try plain words." : "There is nobody here yet. Drop résumé files on this page to add them.";
+}
+
+function BoxReading({ box }) {
+  if (!box) return null;
+  return [box.required && html`<p class="read-as muted">Read as <code>${box.required}</code></p>`, box.unused.map((text) => html`<${Notice} tone="warn" text=${text} />`)];
+}
+
+function List({ found: { data, items, next, reload }, query, change }) {
+  const { answer } = data;
+  const [list, drawn] = [useRef(null), useRef({})];
+  useLayoutEffect(() => {
+    // After "Show more" the focus goes to the first new person, and after a new search the page to its top.
+    if (drawn.current.data === data) list.current.querySelectorAll(".card")[drawn.current.people]?.focus();
+    else if (list.current.getBoundingClientRect().top < 0) scrollTo(0, 0);
+    drawn.current = { data, people: items.length };
+  }, [data, items.length]);
+
+  const moreLike = (id) => change({ like: [...new Set([...(query.like ?? []), id])] });
+  const card = ({ result, subject }, index) => html`<li key=${subject.id}>
+    ${result.qualified === false && items[index - 1]?.result.qualified && html`<p class="divide">From here on, people miss a must or do not show it</p>`}
+    <${Card} rank=${index + 1} result=${result} person=${result.profile} subject=${subject}>
+      <${Opens} look="link" aria-keyshortcuts="Alt+W" dialog=${(close) => html`<${Why} result=${result} answer=${answer} rank=${index + 1} close=${close} />`}>Why this rank?<//>
+      <${Button} look="link" aria-keyshortcuts="Alt+M" onClick=${() => moreLike(subject.id)}>More like this<//>
+    <//>
+  </li>`;
+  return html`
+    <div class="summary">
+      <h2 role="status">${plural(answer.total, "person", "people")}${answer.total > answer.ranked && html`<span class="muted"> · the best ${count(answer.ranked)} are ranked</span>`}</h2>
+      <${Select} aria-label="Sort by" options=${SORTS} value=${query.sort ?? "best"} onChange=${(sort) => change({ sort: sort === "best" ? null : sort })} />
+    </div>
+    <${Degraded} parts=${answer.degraded} />
+    ${answer.qualified !== 0 && answer.notes.map((text) => html`<${Notice} text=${text} />`)}
+    <ol class="cards" ref=${list}>${items.map(card)}</ol>
+    <${More} next=${next.error?.code === "expired" ? { ...next, load: reload } : next} label=${next.error?.code === "expired" ? "Search again" : "Show more"} />`;
 }

@@ -1,8 +1,10 @@
-// One person's way through the funnel.
+// Why a person ranks where they do: a sentence, and for engineers their way through the funnel.
 
-import { h } from "../dom.js";
-import { brief, count, featureName, modelName, signed } from "../format.js";
-import { table } from "../widgets.js";
+import { brief, count, featureName, modelName, nameOf, signed } from "../shared/format.js";
+import { Dialog } from "../shared/forms.js";
+import { html } from "../shared/preact.js";
+import { Table } from "../shared/widgets.js";
+import { Ticks } from "./card.js";
 
 const STAGES = {
   bm25: ["Keywords", "BM25, as a share of the best", "Not found this way"],
@@ -10,41 +12,41 @@ const STAGES = {
   fused: ["Fusion", "Both lists, merged", "Not seen"],
   l1: ["First ranker (L1)", "Weighs the features below", "Not seen"],
   l2: ["Reranker (L2)", "Reads the finalists beside the query", "Not scored"],
-  final: ["Final order", "L1 and L2 blended; near-ties are shuffled a little", "Not seen"],
+  final: ["Final order", "Those who meet every must first, then L1 and L2 blended", "Not seen"],
 };
 const SMALLEST = 0.005;
 
-export function why({ result, answer }) {
-  const { stages, features, contributions } = result.explanation;
+export function Why({ result, answer, rank, close }) {
+  return html`<${Dialog} look="side why" title="Why is ${nameOf(result)} number ${rank}?" onClose=${close}>
+    <p class="reason">${result.reason}</p>
+    <${Ticks} criteria=${result.criteria} />
+    <p class="muted">Names, contact details and age are never read for ranking.</p>
+    <details><summary>Stages and weights</summary><${Funnel} explanation=${result.explanation} answer=${answer} /></details>
+  <//>`;
+}
+
+function Funnel({ explanation: { stages, features, contributions }, answer }) {
   const { baseline = 0, ...shares } = contributions;
   const telling = Object.entries(shares)
     .filter(([, share]) => Math.abs(share) >= SMALLEST)
     .sort(([, a], [, b]) => Math.abs(b) - Math.abs(a));
-  const largest = Math.abs(telling[0]?.[1] ?? 1);
   const rows = telling.map(([name, share]) => [
-    h("span", { title: name }, featureName(name)),
-    features[name] == null ? h("span.muted", "unknown") : brief(features[name]),
-    h(`span.swing.${share < 0 ? "down" : "up"}`, { "--share": Math.abs(share) / largest, "aria-hidden": true }),
+    html`<span title=${name}>${featureName(name)}</span>`,
+    features[name] == null ? html`<span class="muted">unknown</span>` : brief(features[name]),
+    html`<span class="swing ${share < 0 ? "down" : "up"}" style=${{ "--share": Math.abs(share / telling[0][1]) }}></span>`,
     signed(share),
   ]);
-  const total = stages.l1 ? ` In all, ${stages.l1.score.toFixed(2)}.` : "";
-  return h(
-    "div.stack.why",
-    h("p.muted", `Their place after each stage, among the ${count(answer.ranked)} that ${modelName(answer.model).toLowerCase()} ranked.`),
-    h("ol.funnel", Object.entries(STAGES).map(([name, words]) => stage(words, stages[name]))),
-    h(
-      "section",
-      h("h3", "What moved L1's score"),
-      h("p.muted", `What each feature adds to a baseline of ${baseline.toFixed(2)}.${total} Names and contact details are never read.`),
-      rows.length > 0 && table(["Feature", ">Value", "", ">Adds"], rows),
-    ),
-  );
-}
-
-function stage([title, meaning, absent], standing) {
-  return h(
-    standing ? "li" : "li.absent",
-    h("div", h("strong", title), h("p.muted", meaning)),
-    h("div.number", standing ? [h("strong", `#${count(standing.rank)}`), h("p.muted", brief(standing.score))] : h("span.muted", absent)),
-  );
+  const stage = ([name, [title, meaning, absent]]) => html`<li class=${stages[name] ? null : "absent"}>
+    <div><strong>${title}</strong><p class="muted">${meaning}</p></div>
+    <div class="number">${stages[name] ? html`<strong>#${count(stages[name].rank)}</strong><p class="muted">${brief(stages[name].score)}</p>` : html`<span class="muted">${absent}</span>`}</div>
+  </li>`;
+  return html`<div class="stack">
+    <p class="muted">Their place after each stage, among the ${count(answer.ranked)} that ${modelName(answer.model).toLowerCase()} ranked in ${Math.round(answer.timings_ms.total)} ms.</p>
+    <ol class="funnel">${Object.entries(STAGES).map(stage)}</ol>
+    <section>
+      <h3>What moved L1's score</h3>
+      <p class="muted">What each feature adds to a baseline of ${baseline.toFixed(2)}.${stages.l1 && ` In all, ${stages.l1.score.toFixed(2)}.`}</p>
+      ${rows.length > 0 && html`<${Table} label="Features" headings=${["Feature", ">Value", "Share~", ">Adds"]} rows=${rows} />`}
+    </section>
+  </div>`;
 }

@@ -6,9 +6,13 @@ export const signed = (value, digits = 2) => `${value < 0 ? "−" : "+"}${Math.a
 export const brief = (value) => String(Number(value.toPrecision(3)));
 export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 export const when = (time) => new Date(time).toLocaleString("en", { dateStyle: "medium", timeStyle: "short" });
-export const modelName = (version) => (version === "0" ? "Cold start" : `Model ${version}`);
+export const percent = (share) => `${Number((share * 100).toFixed(1))}%`;
+export const month = (day) => new Date(day).toLocaleString("en", { month: "short", year: "numeric", timeZone: "UTC" });
+export const joined = (...parts) => parts.filter(Boolean).join(" · ");
+export const role = ({ title, company }) => [title, company].filter(Boolean).join(" at ");
+export const modelName = (version) => (version === "0" ? "Cold start" : `Model ${version}`.replace("Model default:", "Shared model "));
 export const place = (location) => [location?.city, location?.region, location?.country].filter(Boolean).join(", ");
-export const nameOf = (result) => result.profile.name || result.candidate_id;
+export const nameOf = (person) => person.name || person.profile?.name || `Candidate ${person.candidate_id ?? person.id}`;
 
 export function duration(seconds) {
   if (seconds < 1) return `${(seconds * 1000).toFixed(seconds < 0.01 ? 1 : 0)} ms`;
@@ -16,11 +20,23 @@ export function duration(seconds) {
   return seconds < 7200 ? `${Math.round(seconds / 60)} min` : `${Math.round(seconds / 3600)} h`;
 }
 
+/** Each is used from this many seconds on, and lasts that many. */
+const UNITS = [["year", 63e6, 31.5e6], ["month", 5.2e6, 2.63e6], ["day", 86_400, 86_400], ["hour", 3600, 3600], ["minute", 60, 60]];
+
 export function ago(time) {
-  const days = Math.max((Date.now() - new Date(time)) / 86_400_000, 0);
-  const [unit, size] = days < 60 ? ["day", 1] : days < 730 ? ["month", 30.4] : ["year", 365];
-  return new Intl.RelativeTimeFormat("en", { numeric: "auto" }).format(-Math.floor(days / size), unit);
+  const seconds = (Date.now() - new Date(time)) / 1000;
+  const [unit, , size] = UNITS.find(([, from]) => seconds >= from) ?? [];
+  return unit ? new Intl.RelativeTimeFormat("en", { numeric: "auto" }).format(-Math.floor(seconds / size), unit) : "just now";
 }
+
+export const DEGREES = {
+  secondary: "High school",
+  vocational: "Vocational training",
+  associate: "Associate degree",
+  bachelor: "Bachelor's degree",
+  master: "Master's degree",
+  doctorate: "Doctorate",
+};
 
 const FEATURES = {
   baseline: "Baseline",
