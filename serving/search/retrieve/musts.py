@@ -23,12 +23,12 @@ TENTH = 0.1
 def clauses(intent: Intent, today: date) -> list[Clause]:
     """Everyone who meets the musts passes them all. The role is left out: its meaning is judged on cards."""
     musts = [one for one in intent.requirements if one.need != "nice"]
-    return [_clause(one, today) for one in musts if (one.kind, one.need) != ("role", "must")]
+    return [met(one, today) for one in musts if (one.kind, one.need) != ("role", "must")]
 
 
 def certain(intent: Intent, today: date) -> list[Clause]:
     """Everyone who passes them all meets the musts."""
-    return [_clause(one, today) for one in intent.requirements if one.need != "nice"]
+    return [met(one, today) for one in intent.requirements if one.need != "nice"]
 
 
 def skill(name: str) -> Clause:
@@ -61,7 +61,8 @@ def probed(intent: Intent, refs: NDArray[np.int64], scores: Mapping[int, float])
     }
 
 
-def _clause(one: Requirement, today: date) -> Clause:
+def met(one: Requirement, today: date) -> Clause:
+    """Passes those who meet one requirement; a role, by its words."""
     if one.kind == "years":
         has = dsl.years(
             (one.min_years or 0) - TENTH / 2,
@@ -74,6 +75,9 @@ def _clause(one: Requirement, today: date) -> Clause:
     else:
         has = dsl.any_of(_way(way, one.radius_km or RADIUS_KM) for way in ways(one))
     return dsl.none_of([has]) if one.need == "exclude" else has
+
+
+_clause = met
 
 
 def _way(way: Way, radius_km: float = RADIUS_KM) -> Clause:
