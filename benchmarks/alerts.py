@@ -9,6 +9,7 @@ two skills, and half of them with years or a town. Both tenants are deleted afte
 
 import argparse
 import asyncio
+import json
 import random
 import statistics
 import subprocess
@@ -97,7 +98,8 @@ def main():
         print(f"People a second: {without:,.0f} without, {beside:,.0f} with ({beside / without:.0%})")
         topic = [settings.topics.matches]
         records = kafka.read(settings, kafka.unread(settings, "nobody", topic))
-        matches = sum(watched.tenant.encode() in record.value for record in records)
+        told = (json.loads(record.value) for record in records)
+        matches = sum(len(one["saved_searches"]) for one in told if one["tenant"] == watched.tenant)
         print(f"Matches for each person: {matches / (size * ROUNDS):.2f}")
         print(f"Until a match shows: median {statistics.median(delays):.1f} s, longest {max(delays):.1f} s")
     finally:

@@ -37,16 +37,19 @@ class SavedSearch(BaseModel):
     """Search boxes, whose syntax binds."""
 
 
-class Match(Lenient):
-    """On the topic `matches`, under the candidate's id as its key."""
-
-    type: Literal["saved_search.matched"] = "saved_search.matched"
-    schema_version: Literal[1] = 1
-    id: str = Field(description="The same for one search and person, should a record be delivered twice.")
-    at: Moment
-    tenant: str
-    saved_search_id: str
-    name: str = Field(description="The saved search's.")
+class MatchedSearch(Lenient):
+    id: str
+    name: str
     actor: str | None
     job_id: str | None
+
+
+class Match(Lenient):
+    """A person, and the saved searches that one change of their profile made them meet."""
+
+    type: Literal["candidate.matched"] = "candidate.matched"
+    schema_version: Literal[1] = 1
+    at: Moment
+    tenant: str
     candidate_id: str
+    saved_searches: list[MatchedSearch]

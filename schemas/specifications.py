@@ -12,6 +12,7 @@ from talentloop.schemas.dead_letter import DeadLetter
 from talentloop.schemas.decision import Decision
 from talentloop.schemas.events import EVENT, CandidateEvent, Feedback, Job, JobEvent
 from talentloop.schemas.response import SearchFailure, SearchResponse
+from talentloop.schemas.saved_search import Match
 from talentloop.schemas.search import Search
 from talentloop.schemas.topics import Topics
 
@@ -31,6 +32,7 @@ _CHANNELS: dict[str, tuple[str, tuple[type[BaseModel], ...], str]] = {
     "queries": ("receive", (Search,), "Keyed by `search_id`. Its headers come back with the answer."),
     "results": ("send", (SearchResponse, SearchFailure), "Each query's answer, under its key."),
     "decisions": ("send", (Decision,), "Each page that was served, keyed by `search_id`."),
+    "matches": ("send", (Match,), "People who came to meet saved searches, keyed by the candidate's id."),
     "dead_letters": ("send", (DeadLetter,), "Records that could not be processed, with their reasons."),
 }
 

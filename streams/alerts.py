@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from talentloop.infra.kafka.publisher import Publisher
 from talentloop.infra.opensearch.client import chunks
 from talentloop.infra.stores import Stores
-from talentloop.infra.stores.saved_searches import MatchRecord, Revision
+from talentloop.infra.stores.saved_searches import Revision
 from talentloop.infra.stores.state.feedback import effective
 from talentloop.schemas.candidate import Candidate
 from talentloop.schemas.saved_search import Match
@@ -23,6 +23,8 @@ from talentloop.streams.indexing.writer import Indexed, Written
 Before = Mapping[str, Candidate | None]
 Met = list[tuple[Watch, Indexed]]
 _LOADED_AT_ONCE = 500
+_SEARCHES_IN_A_RECORD = 100
+"""So that a record stays under Kafka's limit, whatever their names."""
 
 
 @dataclass
@@ -58,24 +60,36 @@ class Alerts:
                 await self._tell(await _still_wanted(met, stores), stores)
 
     async def _tell(self, met: Met, stores: Stores) -> None:
-        """Kafka first: after a crash a match is told again, under the same id, and is never lost."""
-        now, topic = datetime.now(UTC), stores.settings.topics.matches
-        people = {one.profile.id for _, one in met}
-        records = [(MatchRecord(watch.id, one.profile.id, now), watch) for watch, one in met]
-        known, merged = await asyncio.gather(
-            stores.matches.known(record for record, _ in records), _told_under_another_id(people, stores)
-        )
-        new = [
-            (record, watch)
-            for record, watch in records
-            if record.id not in known and record[:2] not in merged
-        ]
-        for some in chunks(new, 5_000):
-            await self._publisher.publish(
-                (topic, record.candidate_id, _encoded(record, watch, stores.scope.tenant))
-                for record, watch in some
-            )
-            await stores.matches.add(record for record, _ in some)
+        """Kafka first: after a crash a match may be told again, and is never lost."""
+        now, topic, tenant = datetime.now(UTC), stores.settings.topics.matches, stores.scope.tenant
+        pending: dict[str, list[Watch]] = defaultdict(list)
+        for watch, one in met:
+            pending[one.profile.id].append(watch)
+        people = set(pending)
+        merged = await _told_under_another_id(people, stores)
+        published = False
+        while pending:
+            told = await stores.matches.told(pending.keys())
+            new = {
+                person: untold
+                for person, watches in pending.items()
+                if (
+                    untold := [
+                        w
+                        for w in watches
+                        if w.id not in told[person].searches and (w.id, person) not in merged
+                    ]
+                )
+            }
+            if new and not published:
+                published = True
+                await self._publisher.publish(
+                    (topic, person, _encoded(person, some, tenant, now))
+                    for person, watches in new.items()
+                    for some in chunks(watches, _SEARCHES_IN_A_RECORD)
+                )
+            ids = {person: [watch.id for watch in watches] for person, watches in new.items()}
+            pending = {person: new[person] for person in await stores.matches.add(ids, told, now)}
         # After the write, so that this or a racing erasure sees the other.
         departures = await stores.profiles.departures(people)
         await stores.matches.unlink(departures.keys() & people, departures)
@@ -112,7 +126,7 @@ def _newly_met(watchlist: Watchlist, people: Sequence[Indexed], before: Before) 
 
 async def _still_wanted(met: Met, stores: Stores) -> Met:
     """A job's search tells of nobody while the job is closed, and never of someone rejected for it."""
-    for_jobs = [(watch.job_id, one.profile.id) for watch, one in met if watch.job_id]
+    for_jobs = [(watch.told_as.job_id, one.profile.id) for watch, one in met if watch.told_as.job_id]
     if not for_jobs:
         return met
     ids = await stores.profiles.with_duplicates(person for _, person in for_jobs)
@@ -127,7 +141,9 @@ async def _still_wanted(met: Met, stores: Stores) -> Met:
         pair for pair in for_jobs if pair not in rejected and pair[0] in jobs and not jobs[pair[0]].closed
     }
     return [
-        (watch, one) for watch, one in met if not watch.job_id or (watch.job_id, one.profile.id) in wanted
+        (watch, one)
+        for watch, one in met
+        if not watch.told_as.job_id or (watch.told_as.job_id, one.profile.id) in wanted
     ]
 
 
@@ -140,6 +156,8 @@ async def _told_under_another_id(people: set[str], stores: Stores) -> set[tuple[
     return {(one.saved_search_id, departures.survivor(one.candidate_id)) for one in found}
 
 
-def _encoded(record: MatchRecord, watch: Watch, tenant: str) -> bytes:
-    about = {"name": watch.name, "actor": watch.actor, "job_id": watch.job_id}
-    return Match(id=record.id, tenant=tenant, **record._asdict(), **about).model_dump_json().encode()
+def _encoded(person: str, watches: Sequence[Watch], tenant: str, at: datetime) -> bytes:
+    searches = [watch.told_as for watch in watches]
+    return (
+        Match(at=at, tenant=tenant, candidate_id=person, saved_searches=searches).model_dump_json().encode()
+    )

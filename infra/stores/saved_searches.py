@@ -1,8 +1,9 @@
 """Saved searches, and the people who came to meet them."""
 
 import secrets
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import datetime
+from itertools import count
 from typing import NamedTuple
 
 from talentloop.infra.opensearch import client as opensearch
@@ -15,6 +16,7 @@ from talentloop.schemas.saved_search import SavedSearch
 Revision = tuple[int, float]
 """Changes whenever one of a tenant's searches is saved or deleted."""
 LATEST = 100
+_NEWEST = {"sort": [{"at": "desc"}, "_doc"], "_source": ["at", "candidate_id"]}
 
 
 class SavedSearches(Store):
@@ -131,65 +133,92 @@ class MatchRecord(NamedTuple):
     candidate_id: str
     at: datetime
 
-    @property
-    def id(self) -> str:
-        return digest(self.saved_search_id, self.candidate_id)
+
+class Told(NamedTuple):
+    searches: set[str]
+    documents: int
 
 
 class Matches(Store):
+    """One change of a profile may meet many searches, and is one document. A person's are numbered from 0."""
+
     name = "matches"
-    fields = {"at": DATE, "saved_search_id": {"type": "keyword"}, "candidate_id": KEYWORD}
+    fields = {"at": DATE, "searches": {"type": "keyword"}, "candidate_id": KEYWORD}
 
-    async def add(self, matches: Iterable[MatchRecord]) -> None:
-        await self.append(
-            (
-                one.id,
-                {
-                    "at": one.at,
-                    "saved_search_id": self.qualified(one.saved_search_id),
-                    "candidate_id": self.qualified(one.candidate_id),
-                },
-            )
-            for one in matches
+    async def told(self, people: Collection[str]) -> dict[str, Told]:
+        """What each has matched, as of now."""
+        told = {person: Told(set(), 0) for person in people}
+        for number in count():
+            if not people:
+                break
+            found = await self.documents(_id(person, number) for person in people)
+            people = [person for person in people if _id(person, number) in found]
+            for person in people:
+                searches = found[_id(person, number)]["_source"]["searches"]
+                told[person] = Told(told[person].searches.union(searches), number + 1)
+        return told
+
+    async def add(
+        self, searches: Mapping[str, list[str]], told: Mapping[str, Told], at: datetime
+    ) -> set[str]:
+        """Store each person's new matches, and return those for whom someone else has written since `told`."""
+        people = {_id(person, told[person].documents): person for person in searches}
+        taken = await self.append(
+            (key, {"at": at, "searches": searches[person], "candidate_id": self.qualified(person)})
+            for key, person in people.items()
         )
-
-    async def known(self, matches: Iterable[MatchRecord]) -> set[str]:
-        """The ids of those that are stored, as of now."""
-        return set(await self.documents((one.id for one in matches), _source="false"))
+        return {people[key] for key in taken}
 
     async def newest(self, saved_id: str, size: int) -> list[MatchRecord]:
-        query = {"term": {"saved_search_id": self.qualified(saved_id)}}
-        body = {"query": query, "sort": [{"at": "desc"}, "_doc"], "size": size}
+        body = {"query": self._of([saved_id]), "size": size, **_NEWEST}
         answer = opensearch.whole(await self.client.search(index=self.index, body=body))
-        return list(map(self._record, answer["hits"]["hits"]))
+        return [self._record(saved_id, hit) for hit in answer["hits"]["hits"]]
 
     async def latest(self, saved_ids: Sequence[str]) -> list[MatchRecord]:
         """Up to `LATEST` for each search, the newest first."""
-        top = {"top": {"top_hits": {"size": LATEST, "sort": [{"at": "desc"}]}}}
-        each = {"terms": {"field": "saved_search_id", "size": len(saved_ids) or 1}, "aggs": top}
-        query = {"terms": {"saved_search_id": list(map(self.qualified, saved_ids))}}
-        body = {"query": query, "size": 0, "aggs": {"each": each}}
+        if not saved_ids:
+            return []
+        terms = {"field": "searches", "include": saved_ids, "size": len(saved_ids)}
+        each = {"terms": terms, "aggs": {"top": {"top_hits": {"size": LATEST, **_NEWEST}}}}
+        body = {"query": self._of(saved_ids), "size": 0, "aggs": {"each": each}}
         answer = opensearch.whole(await self.client.search(index=self.index, body=body))
         buckets = answer["aggregations"]["each"]["buckets"]
-        return [self._record(hit) for bucket in buckets for hit in bucket["top"]["hits"]["hits"]]
+        return [
+            self._record(bucket["key"], hit) for bucket in buckets for hit in bucket["top"]["hits"]["hits"]
+        ]
 
     async def of_people(self, people: Iterable[str]) -> list[MatchRecord]:
-        await self.refresh()
-        return sorted(
-            map(self._record, await self.matching({"candidate_id": people})), key=lambda one: one.at
-        )
+        """The oldest first."""
+        hits = await self._about(people)
+        found = (self._record(saved_id, hit) for hit in hits for saved_id in hit["_source"]["searches"])
+        return sorted(found, key=lambda one: one.at)
 
     async def unlink(self, people: Collection[str], departures: Departures) -> None:
         """Delete these people's matches, where an erasure covers them."""
-        found = await self.of_people(people) if people else []
-        if covered := [one.id for one in found if departures.erased(one.candidate_id, one.at)]:
-            await self.delete(covered)
+        hits = await self._about(people) if people else []
+        if covered := [hit for hit in hits if departures.erased(*self._record("", hit)[1:])]:
+            await self.delete(self.plain(hit["_id"]) for hit in covered)
             await self.refresh()
 
     async def remove(self, saved_id: str) -> None:
-        await self.delete_all({"term": {"saved_search_id": self.qualified(saved_id)}})
+        def without(_: str, old: Json | None) -> Json | None:
+            return old and old | {"searches": [one for one in old["searches"] if one != saved_id]}
 
-    def _record(self, hit: Json) -> MatchRecord:
+        await self.refresh()
+        async for page in self.hit_pages(self._of([saved_id]), _source=False):
+            await self.update((self.plain(hit["_id"]) for hit in page), without)
+
+    async def _about(self, people: Iterable[str]) -> list[Json]:
+        await self.refresh()
+        return await self.matching({"candidate_id": people})
+
+    def _of(self, saved_ids: Sequence[str]) -> Json:
+        return {"bool": {"filter": [self.own, {"terms": {"searches": saved_ids}}]}}
+
+    def _record(self, saved_id: str, hit: Json) -> MatchRecord:
         held = hit["_source"]
-        ids = self.plain(held["saved_search_id"]), self.plain(held["candidate_id"])
-        return MatchRecord(*ids, datetime.fromisoformat(held["at"]))
+        return MatchRecord(saved_id, self.plain(held["candidate_id"]), datetime.fromisoformat(held["at"]))
+
+
+def _id(person: str, number: int) -> str:
+    return f"{number}-{digest(person)}"

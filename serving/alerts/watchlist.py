@@ -11,7 +11,7 @@ from talentloop.infra.opensearch.client import Json
 from talentloop.infra.opensearch.mapping import findable
 from talentloop.schemas.errors import InvalidInput
 from talentloop.schemas.requirements import Requirement
-from talentloop.schemas.saved_search import SavedSearch
+from talentloop.schemas.saved_search import MatchedSearch, SavedSearch
 from talentloop.schemas.scope import Scope
 from talentloop.serving.alerts.batch import Batch, rows
 from talentloop.serving.alerts.conditions import Compiler, Condition, passing
@@ -31,9 +31,7 @@ _HELPER = dsl.is_("holdings", term(key("helper")))
 
 class Watch(NamedTuple):
     id: str
-    name: str
-    actor: str | None
-    job_id: str | None
+    told_as: MatchedSearch
     conditions: tuple[Condition, ...]
 
 
@@ -60,7 +58,10 @@ class Watchlist:
             self._role_vectors = np.concatenate([self._role_vectors, self.encoder.titles(new, query=True)])
             self._roles |= dict.fromkeys(new)
         for saved in searches:
-            watch = Watch(saved.id, saved.name, saved.actor, saved.search.job_id, self._conditions(saved))
+            told_as = MatchedSearch(
+                id=saved.id, name=saved.name, actor=saved.actor, job_id=saved.search.job_id
+            )
+            watch = Watch(saved.id, told_as, self._conditions(saved))
             self.watches[watch.id] = self._by_first.setdefault(watch.conditions[0], {})[watch.id] = watch
 
     def remove(self, ids: Iterable[str]) -> None:

@@ -22,7 +22,12 @@ def matched(api, saved):
 def published(customer):
     settings = customer.settings
     records = kafka.read(settings, kafka.unread(settings, "nobody", [settings.topics.matches]))
-    return [match for record in records if (match := json.loads(record.value))["tenant"] == settings.tenant]
+    own = (match for record in records if (match := json.loads(record.value))["tenant"] == settings.tenant)
+    return [
+        search | {"candidate_id": match["candidate_id"]}
+        for match in own
+        for search in match["saved_searches"]
+    ]
 
 
 def test_only_those_who_came_to_meet_it_match_and_each_once(customers):
@@ -43,7 +48,7 @@ def test_only_those_who_came_to_meet_it_match_and_each_once(customers):
     for title in ("Chef", "Welder"):
         customer.send("candidate.upserted", {"id": "new", **WELDER, "title": title})
     assert sorted(match["candidate_id"] for match in published(customer)) == ["learns", "new"]
-    assert {(match["saved_search_id"], match["actor"]) for match in published(customer)} == {(saved, "r7")}
+    assert {(match["id"], match["actor"]) for match in published(customer)} == {(saved, "r7")}
     customer.eventually(lambda: matched(recruiter, saved) == ["learns", "new"])
     (listed,) = recruiter.get("/v1/saved-searches").json()["saved_searches"]
     assert (listed["matches"], listed["search"]["text"]) == (2, "welder with AutoCAD")
@@ -52,6 +57,19 @@ def test_only_those_who_came_to_meet_it_match_and_each_once(customers):
     customer.send("candidate.upserted", {"id": "late", **WELDER})
     assert len(published(customer)) == 2
     assert recruiter.get(f"/v1/saved-searches/{saved}/matches").status_code == 404
+
+
+def test_each_change_adds_the_searches_that_it_newly_meets(customers):
+    customer = customers()
+    admin = customer.key("admin")
+    saved = [save(admin, filters={"skills": [skill]}) for skill in ("Java", "SQL", "Python", "Docker")]
+    for skills in (["Java", "SQL"], ["Python"], ["Java", "Python", "Docker"]):
+        customer.send("candidate.upserted", {"id": "bo", "skills": skills})
+    assert sorted(match["id"] for match in published(customer)) == sorted(saved)
+    admin.delete(f"/v1/saved-searches/{saved[0]}")
+    exported = admin.get("/v1/candidates/bo/export").json()["matches"]
+    assert [one["saved_search_id"] for one in exported] == saved[1:]
+    assert [one["matches"] for one in admin.get("/v1/saved-searches").json()["saved_searches"]] == [1, 1, 1]
 
 
 def test_erasure_merges_bans_and_exports_reach_matches(customers):
