@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from collections.abc import Callable
 from typing import Literal
 
 from talentloop.infra.ats.importers.values import addresses
@@ -14,6 +15,7 @@ from talentloop.serving.profiles import identity
 Matched = Literal["id", "email", "phone", "name"]
 _PHONE = re.compile(r"(?:tel:)?[\d\s()（）+./‐-―-]+(?:(?:x|ext\.?) ?\d+)?", re.IGNORECASE)
 _WORDS = 8
+_FITS: tuple[Callable[[str, str], bool], ...] = (str.__eq__, str.startswith, str.__contains__)
 
 
 async def look_up(text: str, directory: Directory, size: int) -> list[tuple[Candidate, Matched]]:
@@ -56,7 +58,7 @@ def _all_of(keys: list[str]) -> list[Json]:
 def _distance(typed: list[str], name: list[str]) -> int | None:
     if sorted(typed) == sorted(name):
         return 0
-    for distance, fits in enumerate((str.__eq__, str.startswith, str.__contains__), 1):
+    for distance, fits in enumerate(_FITS, 1):
         if all(any(fits(word, part) for word in name) for part in typed):
             return distance
     return None
