@@ -24,7 +24,7 @@ _OF_A_JOB_TOO = keys(
 _VACANCY = keys(
     "job|job name|jobs|job applied for|applied for|applied to|position applied for|applied position|vacancy"
     "|requisition|req|opening|posting|stelle|ausschreibung|beworben auf|vacante|oferta|puesto solicitado"
-    "|应聘职位|申请职位|投递职位|应聘岗位"
+    "|application id|application number|bewerbungs id|id de candidatura|申请编号|应聘职位|申请职位|投递职位|应聘岗位"
 )
 _VACANCY_TITLES = keys(column_names.JOBS["title"]) - keys("title|titel|título|name|text")
 _ANY_ROW_HAS = keys("created at|created on|created|date|at|timestamp|datum|fecha|日期|时间")
@@ -53,7 +53,8 @@ class Signs:
         """`label` is the name of the file, of the sheet, or of the key that holds the list."""
         self.person, self.person_id, self.work, self.job_id, self.vacancy = (list[str]() for _ in range(5))
         self.stage, self.status, self.posting = (list[str]() for _ in range(3))
-        self._titled = "name" in map(key, names) and any(
+        self._named = not keys("name|nombre").isdisjoint(map(key, names))
+        self._titled = self._named and any(
             (usual_field(name, "candidates") or ("",))[0] == "title" for name in names
         )
         """A "name" beside a title is a person's. Alone it may be a job's."""
@@ -89,7 +90,10 @@ class Signs:
         if self.job_id and (self.person_id or self.stage or (people and self.status and not self.posting)):
             return self.job_id + self.stage + self.status
         steps = self.stage + (self.status if people else [])
-        return self.vacancy + steps if self.vacancy and steps else []
+        if self.vacancy and steps:
+            return self.vacancy + steps
+        # Ids and stages, with no name: what else the row has is about the vacancy.
+        return self.stage if self.person_id and not (self.person or self._named or self.work) else []
 
     def is_vacancy(self, name: str) -> bool:
         """On the row of an application, "Job Title" is what the person applied for."""

@@ -17,6 +17,8 @@ from talentloop.infra.ats.importers.source import Record, Source
 _NAMES = ("name", "first_name", "last_name")
 _ENTRIES = {"experience": entries.JOB, "education": entries.EDUCATION, "certificates": entries.CERTIFICATE}
 _SALUTATION = re.compile(r"(?:(?:mr|mrs|ms|miss|mx|dr|dra|prof|herr|frau|sr|sra|srta)\.? ?)+", re.IGNORECASE)
+_FILE = re.compile(r"https?://\S+|.{1,200}\.(?:pdf|docx?|rtf|txt)|yes|no|true|false", re.IGNORECASE)
+"""What many exports have under "Resume" in place of its text."""
 _SPECIAL = LISTS | TEXTS | {"experience", "attributes", "filters", "title"}
 
 
@@ -40,7 +42,7 @@ class Plan:
         self.columns = [(at, field) for at, field, _ in used]
         self._kind = columns.kind
         self._has_ids = any(field in ("id", "candidate_id") for _, field in self.columns)
-        self._partial = people and bool(signs.applications)
+        self._partial = people and bool(signs.applications or signs.stage)
 
     def record(self, cells: Sequence[Any]) -> Record:
         """`cells` holds a text or a JSON value for each name."""
@@ -78,6 +80,8 @@ class Plan:
             flat.setdefault("attributes", {})[name] = text
         elif field in LISTS:
             flat[field] = flat.get(field, []) + self._fields.read(field, text, name)
+        elif field == "resume" and _FILE.fullmatch(text):
+            self._leave_out(at)
         elif field in TEXTS:
             # A job's "Requirements" keeps its heading, which makes them requirements.
             text = f"{name}:\n{text}" if field == "description" and field in flat else text

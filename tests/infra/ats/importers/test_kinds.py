@@ -25,6 +25,8 @@ def as_format(suffix, header):
     [
         ("candidate_id,job_id,stage", "--applications"),
         ("job_id,candidate_id,date", "--applications"),
+        ("candidate_id,job_title,stage", "--applications"),
+        ("Application ID,Name,Email,Position,Status", "--applications"),
         ("Application ID,Candidate ID,Name,Email,Req ID,Job Title,Status", "--applications"),
         ("Candidate ID,First Name,Position Applied For,Current Stage", "--applications"),
         ("id,requisition_id,title,applied_at", "--applications"),
@@ -92,6 +94,8 @@ def test_the_other_options_refuse_the_wrong_file_too(read, kind, header, remedy)
     "content",
     [
         "id,do not contact\n7,yes\n",
+        "id,name,position,stage\n7,Ana,Cook,Offer\n",
+        "id,resume\n7,https://example.com/7.pdf\n",
         "id,name,tags\n7,Ana,silver\n",
         "Candidate ID,Job ID,Current Title\n7,1,Cook\n",
     ],
