@@ -96,7 +96,7 @@ class Watchlist:
 
     def _must(self, one: Requirement) -> Condition:
         if (name := one.model_dump_json(exclude_defaults=True)) not in self._musts:
-            clause = musts._clause(one, self.today)
+            clause = musts.met(one, self.today)
             if _is_role(one):
                 meant = {"terms": {_LIKE_ROLE: one.any_of}}
                 unless = [] if any(map(roles.is_helper, one.any_of)) else [dsl.none_of([_HELPER])]

@@ -15,6 +15,7 @@ WORK = frozenset(
     ]
 )
 """The fields that say what a person does or can do."""
+_PERSONAL = ("name", "first_name", "last_name", "email", "phone", "resume", "title", "last_active")
 _PERSON_ID = keys(column_names.PERSON_ID)
 _JOB_ID = keys(column_names.APPLICATIONS["job_id"])
 _OF_A_JOB_TOO = keys(
@@ -69,7 +70,7 @@ class Signs:
         word = bare(name) or key(name)
         own, _ = usual_field(name, "candidates") or ("", 0)
         step, _ = usual_field(name, "applications") or ("", 0)
-        about_them = own in ("name", "first_name", "last_name", "email", "phone", "resume", "last_active")
+        about_them = own in _PERSONAL
         for found, signs in (
             (word in _PERSON_ID, self.person_id),
             (about_them and word not in _OF_A_JOB_TOO, self.person),
@@ -103,12 +104,11 @@ class Signs:
         """None where the names do not tell. Then the columns that tell."""
         if self.applications and not self.work:
             return "applications", self.applications
-        personal = self.person or self._titled or self.work
+        jobs = self.job_id or self.posting or self._named_as_jobs
+        personal = self.person or self._titled or (self.work and not jobs)
         if self.person_id or (personal and not (self.job_id and self.posting)):
             return "candidates", self.person_id + self.person + self.work
-        if self.job_id or self.posting or self._named_as_jobs:
-            return "jobs", self.job_id + self.posting
-        return None, []
+        return ("jobs", self.job_id + self.posting) if jobs else (None, [])
 
 
 def refuse_another_kind(signs: Signs, source: Source, identified: bool) -> None:

@@ -34,6 +34,7 @@ def as_format(suffix, header):
         ("ID del candidato,ID de la vacante,Estado", "--applications"),
         ("候选人编号,职位编号,阶段", "--applications"),
         ("id,title,description", "--jobs"),
+        ("id,title,description,languages,certifications", "--jobs"),
         ("Job ID,Job Title,Location,Status", "--jobs"),
         ("id,requisition_id,name,status", "--jobs"),
         ("id,title,skills,experience,Hiring Manager", "--jobs"),
@@ -52,6 +53,7 @@ def test_another_kind_of_file_is_refused_whole_and_names_its_option(read, suffix
     "header",
     [
         "id,title",
+        "id,current title,description",
         "id,name,title,description",
         "id,title,summary,location,status",
         "id,first name,title,Hiring Manager,Stage",
