@@ -134,7 +134,9 @@ class Feedback(Envelope):
     search_id: Annotated[Id | None, OrDefault] = None
     job_id: Annotated[Id | None, OrDefault] = None
     actor: Name | None = None
-    key: Name | None = Field(None, description="Over HTTP the server sets it, to the id of the sender's key.")
+    key: Name | None = Field(
+        None, description="Over HTTP the server sets it, to the sender's key: NAME (ID)."
+    )
     reason: Name | None = Field(None, description="`withdrew` and `position_filled` are no negative label.")
     undo: Annotated[bool, OrDefault] = Field(
         False, description="Takes back that action on that person and job."

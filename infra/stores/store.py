@@ -10,7 +10,6 @@ from talentloop.infra.opensearch import client as opensearch
 from talentloop.infra.opensearch.client import CONFLICT, Json
 from talentloop.infra.settings import Settings
 from talentloop.infra.stores.ids import EVERY_TENANT, document_id, qualified, split
-from talentloop.infra.stores.ids import digest as digest
 from talentloop.schemas.errors import TalentloopError
 from talentloop.schemas.scope import DEFAULT_TENANT, Scope
 

@@ -110,7 +110,7 @@ async def publish(clients: Clients, events: Sequence[Event], key: Key | None = N
     """Feedback records the key that sent it."""
     for event in events:
         if key and isinstance(event, Feedback):
-            event.key = key.id
+            event.key = key.label
     await clients.publisher.publish(await asyncio.to_thread(_records, clients, events))
     return Accepted(accepted=len(events))
 

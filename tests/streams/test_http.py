@@ -14,6 +14,7 @@ from talentloop.serving.api.app import create_app
 async def test_the_key_decides_the_tenant_and_the_server_dates_feedback(world, monkeypatch):
     await world.tenants.create("acme")
     secret = await Keys(world.client, world.settings.for_tenant("acme")).create("ats", "ingest")
+    label = f"ats ({secret.split('_')[1]})"
     app, now = create_app(world.settings), datetime.now(UTC)
     feedback = {"type": "feedback", "action": "reject", "candidate_id": "c", "job_id": "j"}
     async with app.router.lifespan_context(app) as state:
@@ -32,7 +33,7 @@ async def test_the_key_decides_the_tenant_and_the_server_dates_feedback(world, m
             forged = feedback | {"tenant": None, "actor": "someone else", "key": "another"}
             (dated,) = (await http.post("/v1/events", json=[forged])).json()["dated"]
             (record,) = await world.of("acme").on_job("j")
-            assert (record.id, record.key, dated["readable"]) == (dated["id"], secret.split("_")[1], True)
+            assert (record.id, record.key, dated["readable"]) == (dated["id"], label, True)
             assert now < record.at < datetime.now(UTC)
 
             monkeypatch.setattr(events, "LIVE_BURST", 2)

@@ -27,7 +27,7 @@ class FeedbackRecord(NamedTuple):
     actor: str | None = None
     id: str = ""
     key: str | None = None
-    """The id of the key that sent it, which unlike `actor` the sender cannot choose."""
+    """The key that sent it, which unlike `actor` the sender cannot choose."""
     ahead: int = 0
 
     @classmethod
