@@ -104,7 +104,7 @@ def main():
         print(f"Until a match shows: median {statistics.median(delays):.1f} s, longest {max(delays):.1f} s")
     finally:
         for one in (plain, watched):
-            subprocess.run([sys.executable, "-m", "talentloop", "tenants", "delete", one.tenant, "--yes"])
+            subprocess.run([sys.executable, "-m", "talentloop", "tenants", "delete", one.tenant])
 
 
 if __name__ == "__main__":

@@ -7,7 +7,8 @@ from datetime import datetime
 from itertools import combinations
 from typing import Any, NamedTuple, get_args
 
-from talentloop.infra.opensearch.mapping import routing
+from talentloop.infra.opensearch.client import chunks
+from talentloop.infra.opensearch.search_index import FEW_PEOPLE
 from talentloop.schemas.candidate import Candidate
 from talentloop.schemas.events import CandidateEvent, CandidateMerged, CandidatePatched, new_id
 from talentloop.serving.directory.people import Directory
@@ -45,17 +46,20 @@ async def groups(directory: Directory, size: int) -> tuple[list[Group], bool]:
     deadline = time.monotonic() + SECONDS
     found: list[Group] = []
     checked: set[frozenset[str]] = set()
-    async for proposed in _proposed(directory):
+    more = False
+    async for proposed, cut_short in _proposed(directory):
+        more |= cut_short
         fresh = [ids for ids in dict.fromkeys(proposed) if ids not in checked]
         checked.update(fresh)
         people = await directory.people(key for ids in fresh for key in sorted(ids))
         for ids in fresh:
-            found = await asyncio.to_thread(
-                _joined, found, [people[key] for key in sorted(ids & people.keys())]
-            )
+            if time.monotonic() < deadline:
+                found = await asyncio.to_thread(
+                    _joined, found, [people[key] for key in sorted(ids & people.keys())]
+                )
         if len(found) > size or time.monotonic() > deadline:
             return found[:size], True
-    return found, False
+    return found, more
 
 
 def _joined(found: list[Group], people: list[Candidate]) -> list[Group]:
@@ -72,28 +76,31 @@ def _joined(found: list[Group], people: list[Candidate]) -> list[Group]:
     return found
 
 
-async def _proposed(directory: Directory) -> AsyncIterator[list[frozenset[str]]]:
-    """The ids that share each key, some keys at a time."""
-    index, field = directory.index, identity.SHARED
+async def _proposed(directory: Directory) -> AsyncIterator[tuple[list[frozenset[str]], bool]]:
+    """The ids that share each key, some keys at a time, and whether keys were left out."""
+    index = directory.index
+    pool = await index.search([], track_total_hits=True)
+    people = pool["hits"]["total"]["value"]
     terms: dict[str, Any] = {
-        "field": field,
+        "field": identity.SHARED,
         "min_doc_count": 2,
         "order": {"_key": "asc"},
         "size": _SHARED_KEYS,
     }
-    if routing(index.scope.tenant) or directory.stores.settings.opensearch.shards == 1:
+    if people <= FEW_PEOPLE:  # The usual way first numbers the keys of every tenant.
+        terms["execution_hint"] = "map"
+    if pool["_shards"]["total"] == 1:
         rounds = [terms | {"shard_min_doc_count": 2}]
     else:
         # Two records may lie in two shards, so each shard must report all its keys, a part at a time.
-        parts = await index.count([]) * _KEYS_OF_A_PERSON // _KEYS_AT_ONCE + 1
+        parts = people * _KEYS_OF_A_PERSON // _KEYS_AT_ONCE + 1
         every = terms | {"shard_size": 2 * _KEYS_AT_ONCE}
         rounds = [every | {"include": {"partition": part, "num_partitions": parts}} for part in range(parts)]
     for asked in rounds:
         buckets = (await index.search([], aggs={"keys": {"terms": asked}}))["aggregations"]["keys"]["buckets"]
         keys = [bucket["key"] for bucket in buckets if bucket["doc_count"] <= LARGEST_GROUP]
-        for at in range(0, len(keys) or 1, _CHECKED_AT_ONCE):
-            some = keys[at : at + _CHECKED_AT_ONCE]
-            yield await _sharing(directory, some) if some else []
+        for some in list(chunks(keys, _CHECKED_AT_ONCE)) or [[]]:
+            yield await _sharing(directory, list(some)) if some else [], len(buckets) == _SHARED_KEYS
 
 
 async def _sharing(directory: Directory, keys: list[str]) -> list[frozenset[str]]:
