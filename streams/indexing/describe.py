@@ -144,5 +144,6 @@ class Claims:
 def _title_to_send(profile: StoredProfile) -> str:
     if not profile.candidate:
         return ""
-    title = read(profile.candidate, datetime.now(UTC).date()).title[:TITLE_CHARACTERS]
-    return "" if names_owner(title, profile.candidate) else title
+    parsed = read(profile.candidate, datetime.now(UTC).date())
+    title = parsed.title[:TITLE_CHARACTERS]
+    return "" if names_owner(title, parsed.candidate) else title
