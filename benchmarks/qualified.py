@@ -26,6 +26,8 @@ from talentloop.schemas.search import Search
 from talentloop.serving.search.engine import Engine
 
 TOP = 10
+LICENCES = ("CPA", "RN", "PMP")
+"""Those whose every mention is labelled. The file's other rows are single spellings of a skill."""
 Req = dict[str, Any]
 
 
@@ -112,11 +114,20 @@ async def filters(engine: Engine, reqs: list[Req], labels: list[Req]) -> None:
         len(await everyone(engine, Search(text=req["boolean"])) & set(req["qualified"])) for req in strings
     ]
     say(boolean_strings_return=sum(returned) / sum(len(req["qualified"]) for req in strings))
-    names = {one["skill"] for one in labels}
+    spellings = [one for one in labels if one["skill"] not in LICENCES]
+    having = {
+        name: await everyone(engine, Search(filters=Filters(skills=[name])))
+        for name in {one["skill"] for one in spellings}
+    }
+    say(
+        spellings=len(spellings),
+        right=sum((one["id"] in having[one["skill"]]) == one["holds"] for one in spellings),
+    )
+    labels = [one for one in labels if one["skill"] in LICENCES]
     for field in ("certificates", "skills"):
         passing = {
             (name, key)
-            for name in names
+            for name in LICENCES
             for key in await everyone(engine, Search(filters=Filters.model_validate({field: [name]})))
         }
         # Résumés with an even id guided the rules.
@@ -132,7 +143,7 @@ async def filters(engine: Engine, reqs: list[Req], labels: list[Req]) -> None:
                 passed=len(passed),
                 right=right / len(passed),
                 holders=len(holders),
-                pass_=right / len(holders),
+                holders_who_pass=right / len(holders),
             )
 
 

@@ -15,7 +15,7 @@ from talentloop.serving.language.lists import lines
 BARE, NAMED, CLAIMED = range(3)
 """How firmly a mention speaks: an item in a long list; a line or a title; "licensed", "I am a", a licence number."""
 SHORT_LINE = 70
-CONTEXT = 90
+CONTEXT, NEAR = 90, 35
 MOST_MENTIONS = 500
 
 PAPER = (
@@ -36,10 +36,10 @@ _CLAIM_BEFORE = re.compile(
 )
 _CLAIM_AFTER = re.compile(
     rf"(?:\W{{0,3}}(?:\w+ ?(?:,|and|&|/) ?){{0,3}}(?:[\w/]+[ )-]+){{0,2}}?(?:{PAPER})\b|\W{{0,3}}(?:#"
-    rf"|no\. ?\d|holder|since \d)|证)"
+    rf"|no\. ?\d|holder|since \d)|, (?:\w+ ){{0,4}}licen[sc]e\b|证)"
 )
 _STUDY_AFTER = re.compile(
-    rf"\W{{0,3}}(?:\(\w+\) ?)?(?:(?:{PAPER})[ -])?(?:exam\w*|review|prep\w*|course\w*"
+    rf"\W{{0,3}}(?:\(\w+\) ?)?(?:(?:{PAPER})[ -])?(?:(?:board )?exam\w*|review|prep\w*|course\w*"
     rf"|class(?:es)?(?! [a-e]\b)|boot ?camp|workshop"
     r"|student|study|studies|track|level (?:i|ii|1|2)\b|part \d|seminar|training|(?:i+ )?part qualified"
     r"|vorbereitung\w*|考试|[一二]级)"
@@ -47,7 +47,7 @@ _STUDY_AFTER = re.compile(
 _STUDY_BEFORE = re.compile(
     r"(?:\b(?:parts?|sections?|levels? \w+|hours|requirements?|coursework|courses?|training|prep\w*) (?:of"
     r"|for|in|towards?)"
-    r"|\bexamen de(?:l)?)(?: (?:the|an?|my))?(?: uniform)?\s+$"
+    r"|\bcandidate:?|\bexamen de(?:l)?)(?: (?:the|an?|my))?(?: uniform)?\s+$"
 )
 _PASSED = re.compile(r"\b(?:pass(?:ed|ing)|bestanden|aprobad[oa])\b|通过")
 _NO_HOLDING_AFTER = re.compile(
@@ -94,19 +94,9 @@ class _Alias(NamedTuple):
 def find(text: str) -> list[Mention]:
     """Every licence or certificate that the text names, in order."""
     found: list[Mention] = []
-    for start, end, alias in _cues().find(text)[:MOST_MENTIONS]:
-        mention = _judged(text, start, end, alias)
-        if not mention:
+    for start, end, alias in _names(text):
+        if not (mention := _judged(text, start, end, alias)):
             continue
-        # "Certified Public Accountant (CPA) candidate" is one mention, with one status.
-        if found and found[-1].name == alias.name and start - found[-1].end <= 4:
-            first = found.pop()
-            status = (
-                first.status
-                if mention.status == "held" or first.status not in ("held", "other")
-                else mention.status
-            )
-            mention = Mention(alias.name, status, first.start, end, max(first.firmness, mention.firmness))
         found.append(mention)
         while alias.name.startswith("Series") and (more := _SERIES.match(text, found[-1].end)):
             found.append(mention._replace(name=f"Series {more[1]}", start=more.start(1), end=more.end()))
@@ -185,17 +175,42 @@ def with_implied(names: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(held + implied))
 
 
+def _names(text: str) -> list[tuple[int, int, _Alias]]:
+    """ "Certified Public Accountant (CPA)" is one name, so that a word before or after it speaks of both."""
+    found: list[tuple[int, int, _Alias]] = []
+    for start, end, alias in _cues().find(text)[:MOST_MENTIONS]:
+        written, opening = text[start:end], text[max(start - CONTEXT, 0) : start].rpartition("\n")[2]
+        if _BROKEN.search(written) or (
+            "\n" in written and len(opening) < SHORT_LINE // 2 and not _follows(found, start, alias)
+        ):
+            continue
+        if _follows(found, start, alias):
+            first, _, other = found.pop()
+            alias = _Alias(
+                alias.name, alias.ambiguous and other.ambiguous, False, alias.plural or other.plural
+            )
+            start, end = first, end + text.startswith(")", end)
+        found.append((start, end, alias))
+    return found
+
+
+def _follows(found: list[tuple[int, int, _Alias]], start: int, alias: _Alias) -> bool:
+    return bool(found) and found[-1][2].name == alias.name and start - found[-1][1] <= 3
+
+
 def _judged(text: str, start: int, end: int, alias: _Alias) -> Mention | None:
     lower, written = lowered(text), text[start:end]
     before, after = lower[max(start - CONTEXT, 0) : start], lower[end : end + CONTEXT].partition("\n")[0]
     opening = before.rpartition("\n")[2]
     line = text[start - len(opening) : end + len(after)]
-    if _BROKEN.search(written) or ("\n" in written and len(opening) < SHORT_LINE // 2):
-        return None
     claimed = bool(_CLAIM_BEFORE.search(opening[-45:]) or _CLAIM_AFTER.match(after))
     listed = bool(_ITEM_BEFORE.search(opening[-8:]) and _ITEM_AFTER.match(after))
     headed = _under_heading(lower, start)
-    if alias.capitals and not (written.rstrip("s").isupper() or (claimed and not alias.ambiguous)):
+    if alias.capitals and not (
+        written.rstrip("s").isupper()
+        or (len(written) > 8 and written.istitle())
+        or (claimed and not alias.ambiguous)
+    ):
         return None
     if alias.ambiguous and not (
         (claimed and _PAPER.search(f"{opening[-22:]} {after[:30]}")) or (listed and headed)
@@ -203,9 +218,14 @@ def _judged(text: str, start: int, end: int, alias: _Alias) -> Mention | None:
         return None
     status = having.status(text, start, end)
     if status == "held":
-        apart = claimed or listed or _is_no_sentence(line) or _opens(text, start, end, opening)
+        near = text[max(start - min(len(opening), NEAR), 0) : end + min(len(after), NEAR)]
+        itemised = listed or _is_no_sentence(line) or _is_names(near) or _opens(text, start, end, opening)
+        apart = claimed or (itemised and not having.tells_of_others(opening))
         foreign = any(word in f"{opening[-50:]} {after[:50]}" for word in _entries()[alias.name].unless)
         status = _status(before, opening, after) if apart and not (alias.plural or foreign) else "other"
+    if status == "held" and _STUDY_AFTER.match(after):
+        # A passed exam yields to "candidate" elsewhere: a licence may ask for more.
+        return Mention(alias.name, status, start, end, NAMED)
     if claimed or (headed and line.count(",") <= 3):
         return Mention(alias.name, status, start, end, CLAIMED)
     return Mention(alias.name, status, start, end, BARE if listed and line.count(",") > 3 else NAMED)
@@ -213,8 +233,11 @@ def _judged(text: str, start: int, end: int, alias: _Alias) -> Mention | None:
 
 def _status(before: str, opening: str, after: str) -> Status:
     """What only the words around a certificate tell: an exam, a course, a firm."""
-    papered = _PAPER.match(after.lstrip(" )"))
-    if _NO_HOLDING_AFTER.match(after) or (_NO_HOLDING_BEFORE.search(before[-45:]) and not papered):
+    after = after.removeprefix(")")
+    papered = _PAPER.match(after.lstrip())
+    if (_NO_HOLDING_AFTER.match(after) and not _STUDY_AFTER.match(after)) or (
+        _NO_HOLDING_BEFORE.search(before[-45:]) and not papered
+    ):
         return "other"
     if _STUDY_BEFORE.search(before[-45:]):
         return "pending"
@@ -226,9 +249,13 @@ def _status(before: str, opening: str, after: str) -> Status:
 
 def _is_no_sentence(line: str) -> bool:
     """A short line, or names run together."""
-    words = re.findall(r"[^\W\d_]{3,}", line)
     if len(line) <= SHORT_LINE and not line.rstrip().endswith("."):
-        return not line[0].islower() or len(words) < 4
+        return not line[0].islower() or len(line.split()) < 4
+    return _is_names(line)
+
+
+def _is_names(text: str) -> bool:
+    words = re.findall(r"(?<=\W)[^\W\d_]{3,}", text)
     return sum(word[0].islower() for word in words) <= len(words) / 3
 
 
@@ -265,9 +292,9 @@ def _cues() -> Cues[_Alias]:
     plurals: list[tuple[str, _Alias]] = []
     for name, entry in _entries().items():
         for listed in entry.aliases:
-            spelling = listed.lstrip("~")
+            spelling = listed.lstrip("~^")
             short = spelling.isupper() and spelling.isalpha() and len(spelling) <= 4
-            alias = _Alias(name, listed[0] == "~", short)
+            alias = _Alias(name, listed[0] == "~", short or listed[0] == "^")
             forms = {spelling, spelling.replace(" and ", " & "), ".".join(spelling) if short else spelling}
             phrases += [(form, alias) for form in forms]
             if (

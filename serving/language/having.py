@@ -115,6 +115,11 @@ def doubted(text: str, at: int) -> Status | None:
     return next((doubt.status for doubt in found[max(last - 3, 0) : last] if at < doubt.end), None)
 
 
+def tells_of_others(opening: str) -> bool:
+    """Whether the sentence that has begun is about working with or for other people."""
+    return any(status == "other" for *_, status in _cues().find(re.split(r"[a-z][.;] ", opening)[-1]))
+
+
 def disowns(item: str) -> bool:
     """Whether an item of a list ends by taking itself back, as "SAP (none)" and "CPA - in progress" do."""
     lower = lowered(item)

@@ -41,7 +41,11 @@ def qualifications(profile: ParsedProfile, today: date) -> Qualifications:
     had = [skill for skill in profile.skills if skill in papers or not certificates.is_only_paper(skill)]
     had = list(dict.fromkeys(had[:MOST_SKILLS] + list(filter(skills.known, papers))))
     marks: dict[int, int] = {}
-    for sort, name, its_mark in (*_roles(profile), *_skills(profile, had + papers, today), *_others(profile, held)):
+    for sort, name, its_mark in (
+        *_roles(profile),
+        *_skills(profile, had + papers, today),
+        *_others(profile, held),
+    ):
         marks[key(sort, name)] = max(its_mark, marks.get(key(sort, name), 0))
     holdings = [one | its_mark for one, its_mark in marks.items()]
     doubted = [one.text[start:end] for one in profile.passages for start, end, _ in having.doubts(one.text)]

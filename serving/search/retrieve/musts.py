@@ -77,9 +77,6 @@ def met(one: Requirement, today: date) -> Clause:
     return dsl.none_of([has]) if one.need == "exclude" else has
 
 
-_clause = met
-
-
 def _way(way: Way, radius_km: float = RADIUS_KM) -> Clause:
     if way.point:
         return dsl.within(way.point, radius_km)
