@@ -37,7 +37,7 @@ class Decision(BaseModel):
     at: datetime
     actor: str | None
     key: str | None = None
-    """The name of the API key that asked. Unlike `actor`, the sender cannot choose it."""
+    """The name and id of the API key that asked. Unlike `actor`, the sender cannot choose it."""
     query: Query
     job_filters: Filters | None
     shortened: bool = False

@@ -6,6 +6,7 @@ from functools import partial
 from aiokafka import ConsumerRecord
 from prometheus_client import start_http_server
 from pydantic import ValidationError
+from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_attempt
 
 from talentloop.infra.clients import Clients
 from talentloop.infra.kafka.consumer import consume
@@ -19,7 +20,7 @@ from talentloop.infra.stores.tenants import unknown
 from talentloop.schemas import limits
 from talentloop.schemas.base import Id, Lenient, Name
 from talentloop.schemas.dead_letter import DeadLetter
-from talentloop.schemas.errors import InvalidInput, TalentloopError, reasons
+from talentloop.schemas.errors import InvalidInput, TalentloopError, Unavailable, reasons
 from talentloop.schemas.response import Problem, SearchFailure
 from talentloop.schemas.scope import DEFAULT_TENANT, Scope, lowered
 from talentloop.schemas.search import Search
@@ -29,6 +30,7 @@ from talentloop.serving.search.engine import Engine
 log = logging.getLogger(__name__)
 READ_AHEAD = 2000
 """Queries held at once, so that one tenant's can pass another's flood. The rest wait in Kafka."""
+REPLY_ATTEMPTS = 3
 _FRAMING = ("__value_schema_id", "__key_schema_id")
 
 
@@ -65,7 +67,24 @@ class Worker:
 
     async def handle(self, record: ConsumerRecord) -> None:
         records = await patiently(partial(self._outcome, record))
-        await patiently(partial(self._clients.publisher.publish, records))
+        try:
+            await self._deliver(records)
+        except (InvalidInput, Unavailable) as error:
+            # An answer that is too large, or a reply topic that is closed to us, must not hold up the rest.
+            why = InvalidInput(f"The answer could not be delivered. {error}")
+            search_id = records[-1][1]
+            failure = (self._topics.results, search_id, _failure(search_id, why))
+            await patiently(partial(self._clients.publisher.publish, [failure]))
+
+    async def _deliver(self, records: list[Record]) -> None:
+        publish = partial(self._clients.publisher.publish, records)
+        if all(one[0] in self._topics for one in records):
+            return await patiently(publish)
+        retrying = AsyncRetrying(
+            retry=retry_if_exception_type(Unavailable), stop=stop_after_attempt(REPLY_ATTEMPTS), reraise=True
+        )
+        await retrying(self._clients.publisher.publish, records)
+        return None
 
     async def _outcome(self, record: ConsumerRecord) -> list[Record]:
         key = record.key.decode(errors="replace")[: limits.ID_CHARACTERS] if record.key else None

@@ -1,6 +1,6 @@
 """Reading a search index. Every request is confined to one scope, and to those who may be found that day."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from datetime import UTC, date, datetime
 from typing import Any, NamedTuple
 
@@ -10,11 +10,9 @@ from opensearchpy import AsyncOpenSearch
 from opensearchpy.exceptions import NotFoundError
 
 from talentloop.infra.opensearch import client as opensearch
-from talentloop.infra.opensearch import indexes
 from talentloop.infra.opensearch.client import Json
-from talentloop.infra.opensearch.mapping import ANALYSIS, FORMAT, findable, routing, visible
+from talentloop.infra.opensearch.mapping import findable, routing, visible
 from talentloop.infra.opensearch.vectors import in_bytes
-from talentloop.infra.settings import Settings
 from talentloop.schemas.errors import Unavailable
 from talentloop.schemas.scope import Scope
 
@@ -28,59 +26,10 @@ class Hits(NamedTuple):
     scores: list[float]
 
 
-class IndexWriter:
-    def __init__(self, client: AsyncOpenSearch, settings: Settings, encoder_id: str) -> None:
-        self.name = _prefix(settings) + encoder_id
-        self._client = client
-        self._settings = settings
-
-    async def ensure(self, dim: int, version: str | None, more_fields: Json) -> None:
-        """Create it, not yet ready, unless it is there."""
-        index = {
-            "knn": True,
-            "number_of_shards": self._settings.opensearch.shards,
-            "auto_expand_replicas": "0-1",
-            # Set, because an idle shard otherwise stops refreshing.
-            "refresh_interval": "500ms",
-        }
-        mappings = {
-            "dynamic": "strict",
-            "_meta": {"version": version, "ready": False},
-            "_source": {"enabled": False},
-            "properties": more_fields,
-        }
-        body = {"settings": {"index": index, "analysis": ANALYSIS}, "mappings": mappings}
-        await opensearch.ensure_index(self._client, self.name, body)
-
-    async def mark_ready(self, version: str | None) -> None:
-        await opensearch.refresh(self._client, self.name)
-        await self._client.indices.put_mapping(
-            index=self.name, body={"_meta": {"version": version, "ready": True}}
-        )
-
-    async def drop(self) -> None:
-        await self._client.indices.delete(index=self.name, ignore_unavailable=True)
-
-    async def write(self, documents: Iterable[tuple[str, int, Json]]) -> None:
-        """Write each (id, version, document) unless a later version is there. An empty one is a tombstone."""
-        # A tombstone, not a delete: OpenSearch forgets a deleted version after a minute.
-        actions = (
-            ({"index": {"_id": key, "version": version, "version_type": "external_gte"}}, document)
-            for key, version, document in documents
-        )
-        await opensearch.bulk(self._client, self.name, actions)
-
-
-class SearchIndex(IndexWriter):
+class SearchIndex:
     """`hard` is always a list of clauses that must all hold."""
 
-    def __init__(
-        self, client: AsyncOpenSearch, name: str | Settings, scope: Scope | str, today: date | None = None
-    ) -> None:
-        if isinstance(name, Settings) or isinstance(scope, str):  # TRANSITION
-            assert isinstance(name, Settings) and isinstance(scope, str)  # TRANSITION  # noqa: PT018
-            super().__init__(client, name, scope)  # TRANSITION
-            scope, name = Scope(name.tenant), self.name  # TRANSITION
+    def __init__(self, client: AsyncOpenSearch, name: str, scope: Scope, today: date | None = None) -> None:
         self.name = name
         self.scope = scope
         self.today = today or datetime.now(UTC).date()
@@ -190,25 +139,3 @@ class SearchIndex(IndexWriter):
 
 def _listed(answer: Json) -> list[Json]:
     return list(answer.get("hits", {}).get("hits", []))
-
-
-class Built(NamedTuple):
-    encoder: str
-    version: str | None
-    """The model version that carries the encoder; None where the settings name it."""
-    ready: bool
-
-
-async def built(client: AsyncOpenSearch, settings: Settings) -> dict[str, Built]:
-    """Every search index of this format, by its encoder's id."""
-    held = (one for one in await indexes.every(client, settings) if one.live and one.spec.format == FORMAT)
-    return {one.spec.encoder: Built(one.spec.encoder, one.meta.version, True) for one in held}
-
-
-async def refresh(client: AsyncOpenSearch, settings: Settings) -> None:
-    """Make every write so far visible to searches."""
-    await opensearch.refresh(client, f"{_prefix(settings)}*")
-
-
-def _prefix(settings: Settings) -> str:
-    return f"{settings.namespace}-search-{FORMAT}-"

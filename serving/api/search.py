@@ -16,7 +16,7 @@ router = APIRouter(tags=["search"])
 @router.post("/v1/search", response_model=SearchResponse, openapi_extra=takes("Search"))
 async def search(key: Searcher, scope: TheScope, engine: TheEngine, request: Request) -> Response:
     """Ranks people with the champion."""
-    return reply(await engine.search(await _asked(request, scope), scope, key.name))
+    return reply(await engine.search(await _asked(request, scope), scope, key.label))
 
 
 @router.post("/v1/models/{version}/search", response_model=SearchResponse, openapi_extra=takes("Search"))

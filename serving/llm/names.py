@@ -47,7 +47,7 @@ async def without_names(index: SearchIndex, text: str, unread: Json) -> str | No
 
 def _name_words(person: Candidate) -> set[str]:
     """Less initials, numbers and particles, which name nobody."""
-    stated = names_in(person.name, (person.summary or "")[:HEADER_CHARACTERS], person.title)
+    stated = names_in(person.name, (person.resume or person.summary or "")[:HEADER_CHARACTERS], person.title)
     return {
         word for word in words(" ".join([person.name or "", *stated])) if len(word) > 1 and word.isalpha()
     } - _PARTICLES

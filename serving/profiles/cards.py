@@ -5,18 +5,19 @@ The layout is part of the search index's format.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 from zlib import crc32
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from pybase64 import b64decode, b64encode_as_string
 
 from talentloop.serving.profiles.holdings import MARKS, key
-from talentloop.serving.text.encoder import Vectors, unit
+from talentloop.serving.text.encoder import Vectors
 
 Column = NDArray[np.float32]
 Rows = NDArray[np.intp]
@@ -28,6 +29,8 @@ TITLES_KEPT = 2
 HOLDINGS_KEPT = 2_000
 REF_CHARACTERS = 16
 """A packed card starts with this many characters that tell one person from another."""
+REUSED = 4
+"""A selection of at least one card in this many searches its source's holdings; a smaller one, its own."""
 _PART, _ITEM = "\x1e", "\x1f"
 
 
@@ -107,21 +110,28 @@ class Cards:
 
     heads: NDArray[Any]
     tails: list[bytes]
+    _source: "tuple[Cards, Rows] | None" = field(default=None, repr=False, compare=False)
+    """The cards that these were taken from, whose columns are then not worked out twice."""
 
     @classmethod
     def unpack(cls, cards: Sequence[str], dim: int) -> Self:
         head = _head(dim)
-        size = head.itemsize
-        raw = [b64decode(card, validate=True) for card in cards]
-        return cls(
-            np.frombuffer(b"".join([card[:size] for card in raw]), head), [card[size:] for card in raw]
-        )
+        if not cards:
+            return cls(np.zeros(0, head), [])
+        # No card needs padding, so they decode as one text.
+        raw = b64decode("".join(cards), validate=True)
+        ends = np.cumsum(np.fromiter(map(len, cards), np.intp, len(cards)) // 4 * 3)
+        starts = np.concatenate([[0], ends[:-1]])
+        heads = sliding_window_view(np.frombuffer(raw, np.uint8), head.itemsize)[starts].view(head)[:, 0]
+        tails = map(slice, (starts + head.itemsize).tolist(), ends.tolist())
+        return cls(heads, list(map(raw.__getitem__, tails)))
 
     def __len__(self) -> int:
         return len(self.tails)
 
     def take(self, rows: Rows) -> Self:
-        return type(self)(self.heads.take(rows), [self.tails[row] for row in rows.tolist()])
+        source = (self._source[0], self._source[1][rows]) if self._source else (self, rows)
+        return type(self)(self.heads.take(rows), list(map(self.tails.__getitem__, rows.tolist())), source)
 
     def with_others(self, more: Self) -> Self:
         """These people in their rows, then those of `more` who are not among them."""
@@ -140,6 +150,12 @@ class Cards:
 
     def marks(self, wanted: int) -> NDArray[np.int8]:
         """Each person's mark for the holding with this key; -1 for those without it."""
+        if (
+            self._source
+            and "_holdings" in vars(self._source[0])
+            and len(self) * REUSED >= len(self._source[0])
+        ):
+            return self._source[0].marks(wanted)[self._source[1]]
         keys, marks, owners = self._holdings
         found = np.full(len(self), -1, np.int8)
         at = np.flatnonzero(keys == wanted)
@@ -171,16 +187,24 @@ class Cards:
     @cached_property
     def ids(self) -> list[str]:
         starts = (4 * self.heads["held"].astype(int)).tolist()
-        texts = (tail[start:].decode() for tail, start in zip(self.tails, starts, strict=True))
-        return [text.split(_PART, 2)[2].rstrip(" ") for text in texts]
+        pairs, part = zip(self.tails, starts, strict=True), _PART.encode()
+        return [tail[start:].split(part, 2)[2].rstrip(b" ").decode() for tail, start in pairs]
 
     @cached_property
     def title_vectors(self) -> Vectors:
-        return unit(self.heads["title"].astype(np.float32))
+        return self._vectors("title")
 
     @cached_property
     def profile_vectors(self) -> Vectors:
-        return unit(self.heads["profile"].astype(np.float32))
+        return self._vectors("profile")
+
+    def _vectors(self, name: str) -> Vectors:
+        if self._source and (known := vars(self._source[0]).get(f"{name}_vectors")) is not None:
+            return np.asarray(known[self._source[1]])
+        vectors = self.heads[name].astype(np.float32)
+        # Whole numbers, so the length is at least one, or zero for a vector that stays zero.
+        vectors *= (1 / np.sqrt(np.maximum(np.vecdot(vectors, vectors), 1)))[:, None]
+        return np.asarray(vectors)
 
     @cached_property
     def _holdings(self) -> tuple[NDArray[np.uint32], NDArray[np.uint32], Rows]:

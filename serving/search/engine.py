@@ -12,7 +12,6 @@ from talentloop.infra.kafka import admin as kafka
 from talentloop.infra.opensearch import indexes
 from talentloop.infra.opensearch.search_index import SearchIndex
 from talentloop.infra.process import logs, metrics
-from talentloop.infra.settings import Settings
 from talentloop.schemas.errors import Expired, Overloaded, TalentloopError
 from talentloop.schemas.events import new_id
 from talentloop.schemas.response import SearchResponse, SuitedJob
@@ -21,7 +20,6 @@ from talentloop.schemas.search import Query, Search
 from talentloop.serving.language import places
 from talentloop.serving.llm.enrichment import Enrichment
 from talentloop.serving.models.champions import Champions
-from talentloop.serving.models.tenant_champion import TenantChampion
 from talentloop.serving.models.version import Model
 from talentloop.serving.outcomes.reader import Outcomes
 from talentloop.serving.search.admission import Admission
@@ -42,18 +40,7 @@ class Engine:
     Only `search` is logged as something that a recruiter saw. `model` is the tenant's champion unless given.
     """
 
-    def __init__(self, clients: Clients | Settings) -> None:
-        self._own = None if isinstance(clients, Clients) else Clients(clients)  # TRANSITION
-        clients = clients if isinstance(clients, Clients) else self._own or Clients(clients)  # TRANSITION
-        self.settings, self.client, self.redis = (
-            clients.settings,
-            clients.opensearch,
-            clients.redis,
-        )  # TRANSITION
-        self.stores, self.publisher = (
-            clients.stores(Scope(clients.settings.tenant)),
-            clients.publisher,
-        )  # TRANSITION
+    def __init__(self, clients: Clients) -> None:
         settings = clients.settings
         outcomes = Outcomes(clients.redis, settings)
         self._parts = Parts(
@@ -72,15 +59,9 @@ class Engine:
         self._jobs = JobFinder()
         self._admission = Admission(self.concurrency, settings.funnel.queue)
 
-    @property  # TRANSITION
-    def champion(self) -> TenantChampion:  # TRANSITION
-        return self.champions.deployment  # TRANSITION
-
     async def __aenter__(self) -> Self:
         clients = self._parts.clients
         async with AsyncExitStack() as stack:
-            if self._own:  # TRANSITION
-                await stack.enter_async_context(self._own)  # TRANSITION
             await stack.enter_async_context(self.champions)
             if self._parts.llm:
                 stack.push_async_callback(self._parts.llm.aclose)
@@ -99,11 +80,9 @@ class Engine:
     async def ready(self) -> bool:
         return await self._index_ready(self.champions.deployment.model.encoder.id)
 
-    async def search(
-        self, search: Search, scope: Scope | None = None, key: str | None = None
-    ) -> SearchResponse:
+    async def search(self, search: Search, scope: Scope, key: str | None = None) -> SearchResponse:
         """A recruiter's search. `key` names the API key that asked."""
-        async with self._request(scope or Scope(), search) as request:
+        async with self._request(scope, search) as request:
             response = await request.search(search, key)
         return request.trace.stamped(response)
 

@@ -79,7 +79,7 @@ class Cursors:
         self._milliseconds = round(self._minutes * 60_000)
 
     async def save(self, context: Context, ranking: Ranking, scope: Scope) -> str:
-        """Returns the token that loads it, for this scope alone."""
+        """Returns the token that loads it, for this tenant and these groups alone."""
         token = secrets.token_hex(16)
         header = _Header(
             context=context.without_people(), features=list(ranking.features), stages=list(ranking.stages)
@@ -106,8 +106,6 @@ class Cursors:
         return header.context, Ranking(np.frombuffer(body, np.int64, count), features, stages)
 
     def _key(self, token: str, scope: Scope) -> str:
-        """To any other scope, the cursor looks like one that has expired."""
-        reach = [None if names is None else sorted(names) for names in (scope.groups, scope.open_attributes)]
-        return (
-            f"{self._prefix}{scope.tenant}:{blake2b(repr(reach).encode(), digest_size=8).hexdigest()}:{token}"
-        )
+        """To another tenant or other groups, the cursor looks like one that has expired."""
+        groups = repr(None if scope.groups is None else sorted(scope.groups))
+        return f"{self._prefix}{scope.tenant}:{blake2b(groups.encode(), digest_size=8).hexdigest()}:{token}"

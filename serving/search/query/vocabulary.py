@@ -39,6 +39,10 @@ class Vocabularies:
         """Only a scope's first searches wait for a count; later ones use the last."""
         scope = index.scope
         counted = self._counted.get(scope)
+        # A tenant that was idle for long may since have been deleted, and its name given to another.
+        if counted and scope.tenant != DEFAULT_TENANT and counted.due + RENEW_SECONDS < time.monotonic():
+            del self._counted[scope]
+            counted = None
         if (counted is None or counted.due < time.monotonic()) and scope not in self._counting:
             self._counting[scope] = asyncio.create_task(self._count(index))
             self._counting[scope].add_done_callback(lambda _: self._counting.pop(scope))

@@ -3,7 +3,6 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from talentloop.schemas.errors import Expired, NotFound
-from talentloop.schemas.search import Search
 
 PEOPLE = [
     {"id": "chef", "title": "Executive Chef", "skills": ["Menu planning"], "years_experience": 12},
@@ -48,7 +47,7 @@ async def test_the_query_shown_can_be_edited_and_sent_back(desk):
     assert first.total == len(PEOPLE), "a description's years are a preference, not a filter"
 
     shown = first.query.model_dump(mode="json")
-    assert (await desk.engine.search(Search.model_validate(shown))).results == first.results
+    assert (await desk.search(**shown, explore=True)).results == first.results
     edited = await desk.ids(preferences={"title": "nurse", "skills": ["triage"]})
     assert edited[0] == "nurse"
 
