@@ -10,6 +10,7 @@ import typer
 
 from talentloop.cli.common import say
 
+_EXTRAS = {"botocore": "aws"} | dict.fromkeys(("torch", "transformers", "sentence_transformers"), "finetune")
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 for found in iter_modules(__path__, f"{__name__}."):
     if commands := getattr(import_module(found.name), "app", None):
@@ -46,7 +47,7 @@ def _message(error: Exception) -> str:
     from talentloop.schemas.errors import TalentloopError
 
     if isinstance(error, ModuleNotFoundError):
-        extra = "finetune" if error.name in ("torch", "transformers", "sentence_transformers") else "platform"
+        extra = _EXTRAS.get(error.name or "", "platform")
         return f"This needs `{error.name}`, which is missing. Install talentloop with its `{extra}` extra."
     if isinstance(error, TalentloopError | OSError):
         return str(error)
