@@ -51,3 +51,10 @@ def test_commands_that_a_page_shows_exist_with_their_flags(page):
             if word.startswith("--"):
                 assert word in {flag for option in command.params for flag in option.opts} | {"--help"}, line
         assert not getattr(command, "commands", None) or "--help" in line, line
+
+
+@every_page
+def test_files_that_a_page_names_exist(page):
+    folders = "schemas|infra|serving|streams|retrain|benchmarks|tests"
+    named = re.findall(rf"`((?:{folders})/[\w/.-]+)`", page.read_text())
+    assert [path for path in named if not (ROOT / path).exists()] == []
