@@ -71,7 +71,7 @@ class Request:
 
         async def logged() -> Decision:
             unseen = unseen_rows(
-                len(ranked.ranking), page.end, seed, applicants=bool(ranked.intent.applicants)
+                len(ranked.ranking), page.end, seed, applicants=bool(pager.context.applicants)
             )
             rows = np.concatenate([page.rows, unseen])
             record = decision(
@@ -135,7 +135,7 @@ class Request:
             l2=model.l2.id if np.isfinite(ranked.ranking.stages["l2"]).any() else None,
             total=ranked.total,
             qualified=ranked.qualified,
-            applicants=intent.applicants,
+            applicants=intent.applicants if _are_applicants(intent) else 0,
             sort=search.sort,
             examples=intent.example_refs,
         )
@@ -183,3 +183,10 @@ class Request:
             with self.trace.optional("paging"):
                 return await self.parts.cursors.save(pager.context, pager.ranking, self.index.scope)
         return None
+
+
+def _are_applicants(intent: Intent) -> bool:
+    """Other jobs' finalists are a list of ids too, but an audit must not count them as this job's applicants."""
+    return any(
+        one and (one.applied or one.candidate_ids) for one in (intent.query.filters, intent.job_filters)
+    )

@@ -15,7 +15,7 @@ from talentloop.serving.language.years import in_years
 Clause = dict[str, Any]
 
 PHRASE_PREFIX_ENDINGS = 200
-SPAN_PREFIX_ENDINGS = 20
+SPAN_PREFIX_ENDINGS = 100
 ROUNDING = 0.001
 """Years are stored to four places; a bound must not turn on the last of them."""
 NOBODY: Clause = {"match_none": {}}
