@@ -23,13 +23,13 @@ class LearningSettings(Section):
     )
     holdout_days: float = Field(14, ge=0, description="How long after a promotion the holdout lasts.")
     poll_seconds: float = Field(2, gt=0, description="How often workers look at the registry's aliases.")
-    fusion_hours: float = Field(24, ge=0, description="Between scheduled fits of fusion; 0 is never.")
+    fusion_hours: float = Field(0, ge=0, description="Between scheduled fits of fusion; 0 is never.")
     l1_hours: float = Field(24, ge=0, description="Between scheduled fits of L1; 0 is never.")
     l2_hours: float = Field(
-        168, ge=0, description="Between scheduled tunings of L2, given the `finetune` extra; 0 is never."
+        0, ge=0, description="Between scheduled tunings of L2, given the `finetune` extra; 0 is never."
     )
     encoder_hours: float = Field(
-        720, ge=0, description="Between scheduled tunings of the encoder, given that extra; 0 is never."
+        0, ge=0, description="Between scheduled tunings of the encoder, given that extra; 0 is never."
     )
     max_searches: int = Field(100_000, ge=10, description="Training reads the latest searches with feedback.")
     max_applications: int = Field(
@@ -47,7 +47,7 @@ class LearningSettings(Section):
     l1_budget_ms: float = Field(25, gt=0, description="The gate's limit on L1's CPU time for 1,000 people.")
     l2_budget_ms: float = Field(250, gt=0, description="The gate's limit on a tuned L2's, for 100 people.")
     index_grace_minutes: float = Field(
-        60, ge=0, description="How long a tuned encoder's index stays once no rollback needs it."
+        60, ge=0, description="How long a search index stays once nothing needs it."
     )
     demographics: Path | None = Field(
         None,
