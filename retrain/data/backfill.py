@@ -1,7 +1,7 @@
 """Turns past jobs into training lists: fetches the jobs, finds weak negatives, and reads each profile once."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from datetime import date, datetime
 from random import Random
 
@@ -78,10 +78,14 @@ def listed(past: Sequence[PastJob], number: int, job: Job, model: Model) -> List
     return Listed(own, interpret(Sources(Query(job_id=job.id), job), model.encoder), list(entries.values()))
 
 
-def _with_stand_ins(own: Listed, found: Sequence[str]) -> Listed:
+def _with_stand_ins(own: Listed, found: Collection[str]) -> Listed:
+    """Successes whom the funnel misses go too. With no negative like them, being missed would look like a merit."""
     job, taken = own.job, {entry.person for entry in own.entries}
+    entries = [entry for entry in own.entries if not entry.grade or entry.person in found]
+    if not any(entry.grade for entry in entries):
+        return own._replace(entries=[])
     others = drawn(job.id, set(found) - job.involved - taken)[:STAND_INS]
-    return own._replace(entries=own.entries + [Entry(one, _month(job.at), 0, "stand_in") for one in others])
+    return own._replace(entries=entries + [Entry(one, _month(job.at), 0, "stand_in") for one in others])
 
 
 def _month(at: datetime) -> date:

@@ -49,7 +49,9 @@ class Curves:
 
 def fit_curves(data: Dataset, names: list[str], pairs: Pairs) -> Curves:
     features = data.matrix(names)
-    curves = _laid_out(names, features[:: 1 + len(features) // 200_000])
+    # Knots go where the preferences are, so that they lie close together among the few who get chosen.
+    step = 1 + len(pairs) // 100_000
+    curves = _laid_out(names, features[np.concatenate([pairs.better[::step], pairs.worse[::step]])])
     differences = np.empty((len(pairs), len(curves.weights)), np.float32)
     for start in range(0, len(pairs), _CHUNK):
         part = slice(start, start + _CHUNK)

@@ -70,7 +70,8 @@ def begin(data: Dataset | None, champion: Model, settings: Settings) -> Round:
 
 def held_out(data: Dataset) -> Mask:
     # Small logs hold out more: showing a gain takes more searches than learning it does.
-    return data.later(min(0.4, max(0.15, 600 / len(data), 40 / data.jobs)))
+    searches = len(data) - data.searches.past.sum()
+    return data.later(min(0.4, max(0.15, 600 * searches / len(data) ** 2, 40 / data.jobs)))
 
 
 def learn_fusion(round_: Round) -> None:

@@ -12,7 +12,6 @@ from pydantic import BaseModel, Field
 from talentloop.infra.mlflow.registry import Move, Registry, Version
 from talentloop.infra.settings import Settings, required
 from talentloop.infra.status import public_url
-from talentloop.infra.stores.api_keys import Key
 from talentloop.schemas.base import Name, Strict
 from talentloop.schemas.errors import NotFound
 from talentloop.schemas.gate import Check
@@ -154,14 +153,14 @@ async def promote(key: Admin, registry: TheRegistry, version: str, request: Requ
     reason = (await _optional(request, Why)).reason
     # Refused here, with the reason, and not a moment later by every worker.
     await ModelCache(registry.settings).get(registry, version)
-    return await registry.promote(version, by=_signed(key), reason=reason)
+    return await registry.promote(version, by=key.label, reason=reason)
 
 
 @router.post("/v1/rollback", openapi_extra=takes("Rollback"))
 async def rollback(key: Admin, registry: TheRegistry, request: Request) -> Move:
     """Returns to the champion before this one."""
     asked = await _optional(request, Rollback)
-    return await registry.rollback(by=_signed(key), reason=asked.reason, champion=asked.champion)
+    return await registry.rollback(by=key.label, reason=asked.reason, champion=asked.champion)
 
 
 async def _optional(request: Request, body: type[Body]) -> Body:
@@ -178,10 +177,6 @@ def _headline(version: Version, metrics: dict[str, float]) -> Headline | None:
         metrics.get(f"{stage}_agreement{part}") for part in ("", "_champion", "_gain_low", "_gain_high")
     )
     return Headline(stage=stage, agreement=new, champion=old, gain_low=low, gain_high=high)
-
-
-def _signed(key: Key) -> str:
-    return f"{key.name} (key {key.id})"
 
 
 def _page(settings: Settings, *parts: str) -> str:
