@@ -14,7 +14,7 @@ from talentloop.infra.local.home import Home, Progress, silent, write_private
 from talentloop.infra.local.processes import SUPERVISOR
 from talentloop.infra.local.readiness import StillStarting, wait_until_ready
 from talentloop.infra.local.services.opensearch import admit_opensearch
-from talentloop.infra.local.wiring import SERVICES, choices, environment, wire
+from talentloop.infra.local.wiring import SERVICES, Wiring, choices, environment, wire
 from talentloop.infra.process.heartbeats import ROLES
 from talentloop.infra.settings import Settings, load_settings, variable
 from talentloop.schemas.errors import Unavailable
@@ -30,6 +30,9 @@ def up(settings: Settings, progress: Progress = silent, roles: Sequence[str] = R
     """
     home = Home(settings.home)
     with home.locked(progress):
+        if supervisor(settings) and Wiring.read(home).format == 1:
+            progress("Restarting what an earlier release started, whose services want no password")
+            down(settings)
         if supervisor(settings) and not home.erasures_due.exists():
             return _ready(*as_started(home), progress)
         if any(

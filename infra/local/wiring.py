@@ -30,6 +30,8 @@ SERVICES = {
 
 # Java's options were meant for other programs, and MLflow's could turn our server to another store.
 _NOT_INHERITED = (PREFIX, "JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS", "MLFLOW_")
+# The roles serve every tenant, whichever the command that starts them acts for.
+_NO_CHOICES = (variable("api.url"), variable("tenant"))
 _METRICS = {"streams": "streams.metrics_port", "search": "search.metrics_port"}
 _ROLE_PORTS = {"api": "api.port", **_METRICS}
 _PORTS = (*_ROLE_PORTS, "kafka_controller", "opensearch_transport", *SERVICES)
@@ -44,7 +46,8 @@ def _password() -> Any:
 class Wiring(BaseModel):
     """Kept across restarts, so that users' programs keep working. No backup holds it."""
 
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 2
+    """In the first, only Redis has a password."""
     ports: dict[str, int] = {}
     kafka_password: str = _password()
     opensearch_password: str = _password()
@@ -60,7 +63,7 @@ class Wiring(BaseModel):
             return cls.model_validate_json(home.wiring.read_bytes()) if home.wiring.exists() else cls()
         except ValidationError:
             raise InvalidInput(
-                f"{home.wiring} is damaged or from a later release; this one reads format 1. "
+                f"{home.wiring} is damaged or from a later release; this one reads formats 1 and 2. "
                 "Upgrade talentloop, or delete the file to have new ports and passwords chosen."
             ) from None
 
@@ -110,7 +113,7 @@ def wire(settings: Settings) -> dict[str, str]:
     for name in _PORTS:
         while name not in wiring.ports or not _free(wiring.ports[name]):
             wiring.ports[name] = random.SystemRandom().choice(list(set(_RANGE) - {*wiring.ports.values()}))
-    wiring.namespace = settings.namespace
+    wiring.namespace, wiring.format = settings.namespace, 2
     wiring.write(home)
     host = {"0.0.0.0": LOOPBACK, "::": "::1"}.get(settings.api.host, settings.api.host)
     api = f"http://{f'[{host}]' if ':' in host else host}:{wiring.ports['api']}"
@@ -154,9 +157,7 @@ def choices(settings: Settings) -> dict[str, str]:
     theirs = {name for name, key in SERVICES.items() if given.get(variable(key)) not in (None, own.get(key))}
     repeats = {variable(key): str(value) for key, value in own.items() if key.split(".")[0] not in theirs}
     return {
-        name: value
-        for name, value in given.items()
-        if repeats.get(name) != value and name != variable("api.url")
+        name: value for name, value in given.items() if repeats.get(name) != value and name not in _NO_CHOICES
     }
 
 

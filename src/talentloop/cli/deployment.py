@@ -79,8 +79,9 @@ def run(context: typer.Context, role: Literal["api", "streams", "search", "retra
     from talentloop.infra.process import logs, metrics
     from talentloop.infra.process.preflight import check_versions
     from talentloop.infra.settings import required
+    from talentloop.schemas.scope import DEFAULT_TENANT
 
-    settings = settings_of(context)
+    settings = settings_of(context).for_tenant(DEFAULT_TENANT)
     required(settings.kafka.servers, "kafka.servers")
     required(settings.opensearch.url, "opensearch.url")
     logs.configure()

@@ -11,6 +11,7 @@ import redis
 
 from talentloop.infra import local
 from talentloop.infra.local.home import Home
+from talentloop.infra.local.wiring import Wiring
 from talentloop.infra.settings import load_settings
 from talentloop.schemas.errors import Unavailable
 
@@ -95,3 +96,10 @@ def test_a_start_that_fails_quotes_the_log_and_leaves_nothing_running(settings, 
     ):
         local.up(settings, roles=["search"])
     assert local.pids(settings) == {}
+
+
+def test_up_restarts_what_a_release_without_passwords_left_running(running):
+    home, before = Home(running.home), local.supervisor(running)
+    Wiring.read(home).model_copy(update={"format": 1}).write(home)
+    assert local.supervisor(local.up(running, roles=())) not in (None, before)
+    assert Wiring.read(home).format == 2

@@ -58,10 +58,8 @@ def test_under_root_the_error_names_the_closed_folder(tmp_path):
 
 
 def test_a_home_of_the_release_keeps_its_ports_and_gains_passwords_that_last(tmp_path):
-    released = wired(tmp_path).model_dump(
-        include={"format", "ports", "redis_password", "namespace", "services"}
-    )
-    Home(tmp_path).wiring.write_text(json.dumps(released))
+    released = wired(tmp_path).model_dump(include={"ports", "redis_password", "namespace", "services"})
+    Home(tmp_path).wiring.write_text(json.dumps(released | {"format": 1}))
     upgraded = wired(tmp_path)
     assert upgraded.model_dump(include=set(released)) == released
     assert wired(tmp_path) == upgraded
