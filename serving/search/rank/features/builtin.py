@@ -46,6 +46,16 @@ def title_match(intent: Intent, pool: Pool) -> NDArray[Any]:
     return known(title_scores(intent.title_vector, pool.cards.title_vectors))
 
 
+@feature(monotone=+1)
+def meaning_over_words(intent: Intent, pool: Pool) -> NDArray[Any]:
+    """What BM25 withholds from someone whose title means the same in other words, or in another language.
+
+    It lets a model make that up to them. As it can only help, no model can use it to mark a language down.
+    """
+    same_job = np.clip((title_match(intent, pool) - 0.5) / 0.3, 0, 1)
+    return np.asarray(same_job * (1 - np.nan_to_num(bm25(intent, pool))))
+
+
 @feature(monotone=+1, prior=1.0)
 def description_match(intent: Intent, pool: Pool) -> Column:
     """Between an LLM's descriptions of the wanted title and the current one. Unknown without an LLM."""
