@@ -34,6 +34,6 @@ def job_from(title: str, understood: Query) -> Job:
         title=title,
         description=understood.job_description,
         text=understood.text,
-        requirements=understood.requirements,
+        requirements=understood.requirements or None,
         filters=understood.filters and understood.filters.model_dump(exclude_defaults=True),
     )

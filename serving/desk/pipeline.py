@@ -2,8 +2,9 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Awaitable, Collection, Sequence
 from datetime import UTC, datetime
+from typing import TypeVar
 
 from pydantic import BaseModel, Field
 
@@ -12,6 +13,7 @@ from talentloop.infra.stores import Stores
 from talentloop.infra.stores.jobs import StoredJob
 from talentloop.infra.stores.state.feedback import FeedbackRecord
 from talentloop.schemas import limits
+from talentloop.schemas.errors import Unavailable
 from talentloop.schemas.filters import Filters
 from talentloop.schemas.result import Result
 from talentloop.schemas.search import Query, Search
@@ -19,8 +21,10 @@ from talentloop.serving.desk.jobs import JobSummary
 from talentloop.serving.desk.people import Profile, profile_of, standing_on
 from talentloop.serving.desk.spreadsheet import Cell, csv_lines
 from talentloop.serving.desk.stages import STAGES, Stage, StageName, stages_by
+from talentloop.serving.directory.people import Headline, headline
 from talentloop.serving.search.engine import Engine
 
+T = TypeVar("T")
 _ORDER: tuple[StageName, ...] = ("hire", "interview", "shortlist", "contact", "apply", "reject")
 _COLUMNS = [
     "candidate_id",
@@ -39,12 +43,8 @@ _COLUMNS = [
 _PROFILES_AT_ONCE = 200
 
 
-class Member(Stage):
+class Member(Stage, Headline):
     candidate_id: str
-    name: str | None
-    title: str | None
-    company: str | None
-    city: str | None
     do_not_contact: bool = Field(description="They asked for it, or their consent has run out.")
     result: Result | None = Field(description="As a search for the job shows them. Null if it would not.")
 
@@ -54,6 +54,9 @@ class PipelinePage(BaseModel):
     counts: dict[StageName, int]
     people: list[Member]
     more: bool
+    ranked: bool = Field(
+        description="False while searches fail. Applicants then stand by date, with no result."
+    )
 
 
 async def records_for(
@@ -75,6 +78,7 @@ class Pipeline:
         self._stores = stores
         self._engine = engine
         self._job = job
+        self._ranked = True
 
     async def page(self, stage: StageName | None, offset: int, limit: int) -> PipelinePage:
         stages = await self._stages()
@@ -88,6 +92,7 @@ class Pipeline:
             counts={name: counts[name] for name in STAGES},
             people=[_member(one, stages[one.id], results.get(one.id)) for one in profiles],
             more=offset + limit < len(wanted),
+            ranked=self._ranked,
         )
 
     async def csv(self) -> str:
@@ -110,17 +115,24 @@ class Pipeline:
         ranks: dict[str, int] = {}
         if len(applicants) > 1:
             query = Query(job_id=self._job.job.id, filters=Filters(candidate_ids=applicants))
-            ranked = await self._engine.rank(query, self._stores.scope)
-            ranks = {key: rank for rank, key in enumerate(ranked.cards.ids)}
+            if ranking := await self._if_possible(self._engine.rank(query, self._stores.scope)):
+                ranks = {key: rank for rank, key in enumerate(ranking.cards.ids)}
         return sorted(latest, key=lambda key: (_ORDER.index(stages[key].stage), ranks.get(key, len(ranks))))
 
     async def _results(self, ids: list[str]) -> dict[str, Result]:
         if not ids:
             return {}
         search = Search(job_id=self._job.job.id, filters=Filters(candidate_ids=ids), size=len(ids))
-        return {
-            one.candidate_id: one for one in (await self._engine.preview(search, self._stores.scope)).results
-        }
+        answer = await self._if_possible(self._engine.preview(search, self._stores.scope))
+        return {one.candidate_id: one for one in answer.results} if answer else {}
+
+    async def _if_possible(self, searching: Awaitable[T]) -> T | None:
+        """Decisions are in the stores, so they can be seen and changed while the search index is rebuilt."""
+        try:
+            return await searching
+        except Unavailable:
+            self._ranked = False
+            return None
 
     async def _profiles(self, ids: Sequence[str]) -> list[Profile]:
         stored = await self._stores.profiles.get(ids)
@@ -130,14 +142,10 @@ class Pipeline:
 
 
 def _member(person: Profile, stage: Stage, result: Result | None) -> Member:
-    jobs = (job for job in person.experience if job.title and job.title == person.title)
     return Member(
         **vars(stage),
+        **headline(person),
         candidate_id=person.id,
-        name=person.name,
-        title=person.title,
-        company=next((job.company for job in jobs), None),
-        city=person.location.city if person.location else None,
         do_not_contact=person.off_limits,
         result=result,
     )

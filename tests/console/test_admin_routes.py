@@ -4,16 +4,16 @@ import socket
 from contextlib import closing
 from datetime import UTC, datetime
 from types import SimpleNamespace
+from unittest.mock import AsyncMock
 from urllib.parse import quote
 
 import pytest
 from prometheus_client import CollectorRegistry, Histogram
 
+from talentloop.infra.clients import Clients
 from talentloop.infra.mlflow.registry import Registry
-from talentloop.infra.opensearch import client as opensearch
-from talentloop.infra.redis import client as redis
 from talentloop.infra.settings import load_settings
-from talentloop.infra.stores import Stores
+from talentloop.schemas.scope import Scope
 from talentloop.serving.api import health
 from talentloop.serving.api.summaries import spreads
 
@@ -106,16 +106,14 @@ def test_health_names_the_services_that_are_down(site, down, monkeypatch):
 
     async def look(settings):
         async with (
-            opensearch.connect(settings) as client,
-            redis.connect(settings) as cache,
+            Clients(settings) as clients,
             Registry(settings) as registry,
             health.Monitor(settings, registry) as monitor,
         ):
             champion = SimpleNamespace(model=SimpleNamespace(version="0"), problem=None)
-            engine = SimpleNamespace(
-                settings=settings, stores=Stores(client, settings), redis=cache, champion=champion
-            )
-            return await health.health(None, engine, SimpleNamespace(state=SimpleNamespace(monitor=monitor)))
+            engine = SimpleNamespace(champions=SimpleNamespace(of=AsyncMock(return_value=champion)))
+            request = SimpleNamespace(state=SimpleNamespace(monitor=monitor))
+            return await health.health(None, engine, clients, clients.stores(Scope()), request)
 
     # Ours, and not listening.
     with closing(socket.socket()) as closed:

@@ -8,6 +8,7 @@ from talentloop.infra.stores.api_keys import Key
 from talentloop.schemas.errors import Unavailable
 from talentloop.serving.api.announcing import announce
 from talentloop.serving.desk.deciding import StageChange, decide
+from talentloop.serving.desk.pipeline import Pipeline
 
 
 def exported(site, job, role="search"):
@@ -74,6 +75,23 @@ def test_a_decision_stands_while_kafka_is_away_and_reaches_it_later(site):
     # Our stand-in told the agents nothing, and searches still leave the person out.
     found = {"job_id": "Ostler", "filters": {"candidate_ids": [person]}}
     site.eventually(lambda: not site.post("/v1/search", found)["results"])
+
+
+def test_a_pipeline_is_shown_while_searches_fail(site):
+    people = site.job("Drayman")
+
+    async def away(*_):
+        raise Unavailable("The search index is being built.")
+
+    async def look(client):
+        stores = Stores(client, site.settings)
+        pipeline = Pipeline(
+            stores, SimpleNamespace(rank=away, preview=away), await stores.jobs.get("Drayman")
+        )
+        return await pipeline.page(None, 0, 20)
+
+    page = site.using(look)
+    assert (sorted(one.candidate_id for one in page.people), page.ranked) == (people, False)
 
 
 def test_someone_of_another_group_leaves_no_trace_at_the_desk(site):

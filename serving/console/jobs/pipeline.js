@@ -12,7 +12,7 @@ import { Ask, Opens } from "../shared/forms.js";
 import { useAction, useEvery, useLoad, usePages } from "../shared/loading.js";
 import { html } from "../shared/preact.js";
 import { caller } from "../shared/session.js";
-import { Badge, Button, Loaded, More, Problem, State } from "../shared/widgets.js";
+import { Badge, Button, Loaded, More, Notice, Problem, State } from "../shared/widgets.js";
 
 const COLLEAGUES_MS = 10_000;
 const PAGE = 20;
@@ -25,10 +25,10 @@ async function nextPage(jobId, stage, shown = []) {
   const unmoved = shown.filter((one) => stageOf({ id: one.candidate_id, jobId }) === one.stage).length;
   const limit = shown.length ? 2 * PAGE : PAGE;
   for (let offset = Math.max(0, unmoved - PAGE); ; offset += limit) {
-    const { people, more } = await get(path`jobs/${jobId}/pipeline`, { stage, offset, limit });
+    const { people, more, ranked } = await get(path`jobs/${jobId}/pipeline`, { stage, offset, limit });
     people.forEach(({ candidate_id: id, stage, by, at, reason }) => learn({ id, jobId }, { stage, by, at, reason }));
     const items = people.filter((one) => !known.has(one.candidate_id));
-    if (items.length || !more) return { items, more, stage, shown: [...shown, ...items] };
+    if (items.length || !more) return { items, more, ranked, stage, shown: [...shown, ...items] };
   }
 }
 
@@ -52,6 +52,7 @@ export function Pipeline({ id, stage, person }) {
     <${StageTabs} id=${id} stage=${stage} counts=${counts} />
     <section class="results" aria-label="People" aria-busy=${people.busy}>
       <h2 class="muted order">${stage === "apply" ? "Ranked by how well they fit the job." : stage ? "The latest first." : ORDER}</h2>
+      ${people.data?.ranked === false && html`<${Notice} tone="warn" text="Applicants cannot be ranked just now, so the latest come first." />`}
       <${Loaded} from=${people} what="The pipeline" show=${list} />
       <${More} next=${people.next} />
     </section>`;

@@ -32,7 +32,7 @@ export function Filters({ query, facets = {}, onChange }) {
   const add = (name, typed) => set({ [name]: [...new Set([...(filters[name] ?? []), ...typed.split(",").map((word) => word.trim()).filter(Boolean)])] });
   const several = (name, label) => html`<${Input} adds label=${label} placeholder=${label} onChange=${(typed) => add(name, typed)} />`;
   const check = (label, checked, change) => html`<label class="check"><input type="checkbox" checked=${Boolean(checked)} onChange=${(event) => change(event.target.checked)} />${label}</label>`;
-  const day = (name, label) => html`<${Field} label=${label}>${one(name, null, { type: "date", min: "1900-01-02", max: "2200-01-01" })}<//>`;
+  const day = (name, label) => html`<${Field} label=${label}>${one(name, null, { type: "date", value: filters[name]?.slice(0, 10), min: "1900-01-02", max: "2200-01-01" })}<//>`;
   const years = { type: "number", min: 0, max: 80, step: "any" };
 
   // The server says which filters give each count, so the count is what the click gives.
