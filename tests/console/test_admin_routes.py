@@ -77,7 +77,7 @@ def test_a_failed_version_is_promoted_only_with_a_reason_and_rolled_back(site, f
     assert site.post("/v1/rollback")["version"] == "0"
     moves = site.get("/v1/models")["moves"][-2:]
     assert [(one["action"], one["reason"]) for one in moves] == [("promote", "to see"), ("rollback", None)]
-    assert site.call("POST", "/v1/rollback").status_code == 422
+    assert site.call("POST", "/v1/rollback", {"champion": failed_version}).status_code == 409
 
 
 def test_a_replay_sends_a_misplaced_event_home_and_keeps_a_broken_one(site, dead_letter):

@@ -64,7 +64,7 @@ function List({ found: { data, items, next, reload }, query, change }) {
   </li>`;
   return html`
     <div class="summary">
-      <h2 role="status">${plural(answer.total, "person", "people")}${answer.total > answer.ranked && html`<span class="muted"> · the best ${count(answer.ranked)} are ranked</span>`}</h2>
+      <h2 aria-live="polite">${plural(answer.total, "person", "people")}${answer.total > answer.ranked && html`<span class="muted"> · the best ${count(answer.ranked)} are ranked</span>`}</h2>
       <${Select} aria-label="Sort by" options=${SORTS} value=${query.sort ?? "best"} onChange=${(sort) => change({ sort: sort === "best" ? null : sort })} />
     </div>
     <${Degraded} parts=${answer.degraded} />
