@@ -80,7 +80,7 @@ async def decide(stores: Stores, candidate_id: str, change: StageChange, key: Ke
             undo=change.undo,
             reason=None if change.undo else change.reason or None,
             actor=key.name,
-            key=key.id,
+            key=key.label,
             **shared,
         )
         undone = [] if change.undo else displaced(standing, change.stage)
