@@ -14,10 +14,12 @@ from pydantic import AfterValidator, BeforeValidator, WithJsonSchema
 Order = Literal["dmy", "mdy"]
 YEARS = range(1900, 2201)
 
-_ONGOING = re.compile(
-    r"(?:(?:to|till|until|bis|hasta|en|la|el) )*(?:present|current|currently|now|today|date|ongoing|heute|aktuell"
-    r"|jetzt|laufend|dato|actual|actualidad|actualmente|presente|hoy|curso|fecha|至今|现在|目前|今|在职|9999-12-31)\.?|"
+PRESENT = (
+    "present|current|currently|now|today|date|ongoing|heute|aktuell|jetzt|laufend|gegenwärtig|derzeit|dato|actual"
+    "|actualidad|actualmente|presente|hoy|curso|fecha|至今|现在|目前|今|在职"
 )
+"""Words for the end of something that goes on."""
+_ONGOING = re.compile(rf"(?:(?:to|till|until|bis|hasta|en|la|el) )*(?:{PRESENT}|9999-12-31)\.?|")
 _MONTH_NAMES = (
     "jan january januar jän jänner ene enero winter invierno q1",
     "feb february februar febrero",
@@ -32,7 +34,7 @@ _MONTH_NAMES = (
     "nov november noviembre",
     "dec december dez dezember dic diciembre",
 )
-_MONTHS = {name: month for month, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
+MONTHS = {name: month for month, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
 _FILLER = re.compile(
     r"st|nd|rd|th|of|at|de|del|um|den|[年月日号]|since|seit|desde|ab|from"
     r"|(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?"
@@ -76,7 +78,7 @@ def read_month(text: str, order: Order | None = None) -> date | None:
 def _day(text: str, order: Order | None) -> date:
     tokens = [token for token in _TOKENS.findall(text) if not _FILLER.fullmatch(token)]
     numbers = [token for token in tokens if token.isascii() and token.isdigit()]
-    named = [_MONTHS[token] for token in tokens if token in _MONTHS]
+    named = [MONTHS[token] for token in tokens if token in MONTHS]
     if len(numbers) + len(named) < len(tokens):
         raise ValueError(_EXPECTED)
     parts: tuple[str | int, ...]
@@ -89,16 +91,16 @@ def _day(text: str, order: Order | None) -> date:
             parts = numbers[1], numbers[0]
         case ([1 | 2, 1 | 2, 2 | 4], []):
             parts = (
-                _year(numbers[2]),
+                full_year(numbers[2]),
                 *_month_and_day(text.strip(" ,"), int(numbers[0]), int(numbers[1]), order),
             )
         case ([4, 1 | 2], [month]):
             parts = numbers[0], month, numbers[1]
         case ([1 | 2, 2 | 4], [month]):
-            parts = _year(numbers[1]), month, numbers[0]
+            parts = full_year(numbers[1]), month, numbers[0]
         # "Mar-19" is how Excel shows a month, and "19-Mar" how it shows a day without its year.
-        case ([2 | 4], [month]) if len(numbers[0]) == 4 or tokens[0] in _MONTHS:
-            parts = _year(numbers[0]), month
+        case ([2 | 4], [month]) if len(numbers[0]) == 4 or tokens[0] in MONTHS:
+            parts = full_year(numbers[0]), month
         case _:
             raise ValueError(_EXPECTED)
     year, month, day = (*map(int, parts), 1, 1)[:3]
@@ -113,7 +115,7 @@ def _month_and_day(text: str, first: int, second: int, order: Order | None) -> t
     return (first, second) if order == "mdy" or (order is None and second > 12) else (second, first)
 
 
-def _year(digits: str) -> int:
+def full_year(digits: str) -> int:
     if len(digits) == 4:
         return int(digits)
     year = 2000 + int(digits)

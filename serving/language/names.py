@@ -40,7 +40,8 @@ _AFTER = re.compile(r"['’]s?(?!\w)| ?(?:先生|女士|小姐)|,? [JS]r\b\.?(?!
 
 def names_in(name: str | None, text: str, title: str | None = None) -> Names:
     """The name given, and the names that the text states."""
-    found = list(dict.fromkeys(filter(None, [name, *stated_names(text, title)])))[:MOST_NAMES]
+    stated = stated_names(text, title) if text else []
+    found = list(dict.fromkeys(filter(None, [name, *stated])))[:MOST_NAMES]
     return frozenset([part for one in found for part in _parts(one)])
 
 

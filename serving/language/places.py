@@ -82,6 +82,14 @@ def country_code(name: str) -> str:
     return _countries().get(label(name)) or label(name)
 
 
+def is_country(name: str) -> bool:
+    return label(name) in _countries()
+
+
+def is_region(name: str) -> bool:
+    return label(name) in _regions()
+
+
 def is_known_region(region: str) -> bool:
     return region in _region_codes()
 

@@ -11,7 +11,6 @@ from talentloop.schemas.reading import Reading, SkillUse
 from talentloop.serving.language import credentials, places
 from talentloop.serving.language.folding import aligned
 from talentloop.serving.language.gender import neutral
-from talentloop.serving.language.history import titles_in
 from talentloop.serving.language.names import names_in, without_names
 from talentloop.serving.language.personal import blanked, without_details
 from talentloop.serving.language.skills import built_in, in_item, with_parts
@@ -82,7 +81,6 @@ def read(sent: Candidate, today: date, stored: Reading | None = None) -> ParsedP
 
     prose = passages(sent, candidate, reading)
     held = [short(job.title) for job in jobs if job.title]
-    held = held or [_short(title) for passage in prose for title in titles_in(passage.text)]
     title = short(candidate.title or "") if candidate.title or not held else held[0]
     earlier = [other for other in dict.fromkeys(held) if other.text and other.terms != title.terms]
     companies = GAP.join(dict.fromkeys(short(job.company).terms for job in jobs if job.company))
@@ -93,7 +91,7 @@ def read(sent: Candidate, today: date, stored: Reading | None = None) -> ParsedP
     counts: Counter[str] = Counter()
     uses = [(job, short(job.title).skills) for job in jobs if job.title]
     for passage, (plain, marked) in zip(prose, analyses, strict=True):
-        counts.update(found := built_in().find(marked, plain))
+        counts.update(found := built_in().shown(passage.text, marked, plain))
         uses += [(passage.job, tuple(found))] if passage.job else []
     reading = reading.model_copy(update={"skills": _dated(uses, today), "day": today})
     listed = [skill for item in candidate.skills for skill in in_item(item)]
@@ -138,7 +136,7 @@ def passages(sent: Candidate, candidate: Candidate, reading: Reading) -> list[Pa
     """All the free text that ranking and evidence may read, once. `candidate` is `sent`, completed."""
 
     def whole(field: str, text: str, job: Experience | None = None) -> Passage:
-        return Passage(field, 0, blanked(text, private_spans(text, candidate.name)), job)
+        return Passage(field, 0, blanked(text, private_spans(text, candidate.name, candidate.title)), job)
 
     found = [whole("summary", sent.summary)] if sent.summary and reading.source != "summary" else []
     if reading.source:
@@ -188,12 +186,6 @@ def _holdings(candidate: Candidate) -> dict[str, Any]:
         "clearances": candidate.clearances and credentials.clearances(candidate.clearances),
         "languages": list(dict.fromkeys(map(credentials.language, candidate.languages))),
         "available_from": candidate.available_from and candidate.available_from.isoformat(),
-        "attributes": [
-            credentials.attribute(name, value)
-            for name, values in (candidate.attributes or {}).items()
-            for value in (values if isinstance(values, list) else [values])
-            if value is not None
-        ],
     }
 
 

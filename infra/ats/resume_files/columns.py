@@ -86,7 +86,10 @@ def _weight(left: list[Piece], right: list[Piece]) -> float:
         return 0
     if heads_level >= 0.75 and len(side) <= 1.5 * len(heads) and len(side) < len(main) / 2:
         return 0
-    if turns > FEW_TURNS and (level >= 0.75 or (heads_level >= 0.9 and dated >= 0.15)):
+    scattered = len(heads) > 0.6 * len(side)
+    if turns > FEW_TURNS and (
+        scattered or level >= 0.75 or dated >= 0.25 or (heads_level >= 0.9 and dated >= 0.15)
+    ):
         return 0
     return (len(side) + len(main)) * (1 if turns <= FEW_TURNS else 0.6 - 0.2 * level)
 

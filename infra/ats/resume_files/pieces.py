@@ -4,10 +4,11 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise
 
-_BULLET = re.compile("[•◦▪▫●○■□‣⁃∙·*–➢➤►✓✔❖\uf0a7\uf0b7\uf0d8\uf076\uf0fc-]")
+_BULLET = re.compile("[•◦◆▪▫●○■□‣⁃∙·*–➢➤►✓✔❖\uf0a7\uf0b7\uf0d8\uf076\uf0fc-]")
 _ICONS = re.compile("[\ue000-\uf8ff\U000f0000-\U0010ffff]")
 _DATED = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)|(?i:\b(?:present|current|heute|actual(?:idad)?)\b)|至今")
 _OPEN_PERIOD = re.compile(r"\d[年月]? ?(?:[-–—~]| to| bis| a| hasta)(?: [^\W\d]{3,10}\.?)?$")
+_PERIOD_PART = re.compile(r"[^\W\d]{3,10}\.? \d{4}(?: [-–—](?: [^\W\d]{3,10})?)?")
 LONG_CELL = 30
 
 
@@ -69,7 +70,9 @@ def tidied(pieces: list[Piece]) -> list[Piece]:
             gap = (piece.left - before.right) / max(piece.height, before.height)
             if piece.text == before.text and gap < 0:  # Drawn twice, to look bold.
                 continue
-            if gap < 0.5 or (gap < 2.5 and _BULLET.fullmatch(before.text)):
+            # Justified in a narrow cell, the words of a period lie far apart.
+            stretched = gap < 2.5 and _PERIOD_PART.fullmatch(f"{before.text} {piece.text}")
+            if gap < 0.5 or stretched or (gap < 2.5 and _BULLET.fullmatch(before.text)):
                 piece.text = before.text + " " * (not -0.3 < gap < 0.1) + piece.text
                 piece.left, piece.fonts = before.left, (before.fonts[0], piece.fonts[1])
                 piece.right = max(piece.right, before.right)
@@ -98,8 +101,12 @@ def unwrapped(rows: list[Row]) -> list[Row]:
 
 def _goes_on(row: Row, at: int, below: Row, rest: Piece, edge: float) -> bool:
     piece, after = row[at], row[at + 1] if at + 1 < len(row) else None
+    if piece.dated and rest.text.strip("\n 0123456789") in ("月", "年", "年 月", "今"):
+        return True
     if piece.dated and rest.dated:
         return _OPEN_PERIOD.search(piece.text) is not None or rest.text[0] in "-–—"
+    if after and piece.text[-1] == "-" and piece.text[-2:-1].isalpha() and rest.text[0].islower():
+        return True
     limit = after.left if after else edge
     first_word = (rest.right - rest.left) * (len(rest.text.split()[0]) + 1) / len(rest.text.split("\n")[0])
     if (

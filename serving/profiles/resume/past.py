@@ -19,7 +19,13 @@ def as_of(candidate: Candidate, day: date) -> Candidate:
         return candidate
     # A résumé dates a job by its month, so one begun in the month of the application may be its result.
     jobs = [_running(job, day) for job in whole.experience if (job.start or job.end or day) < month]
-    bare = {"resume": None, "summary": None, "title": None, "years_experience": None, "skills": []}
+    bare: dict[str, object] = {
+        "resume": None,
+        "summary": None,
+        "title": None,
+        "years_experience": None,
+        "skills": [],
+    }
     past = whole.model_copy(update=bare | {"experience": jobs})
     later = {use.name for use in parsed.reading.skills}.difference(read(past, day).skills)
     past.skills = [item for item in whole.skills if later.isdisjoint(in_item(item))]

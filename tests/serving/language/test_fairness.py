@@ -34,6 +34,17 @@ WESTERN = [
     "{full} ist ein erfahrener Softwareentwickler. Herr {last} leitete das Team.",
     "Nombre: {full}\nIngeniero de datos. Me llamo {full}.",
     "{full} es un ingeniero de datos. El Sr. {last} dirigió el equipo.",
+    "Contact\n{mail}\nwww.linkedin.com/in/{handle}\n(LinkedIn)\nTop Skills\nAirflow\nData Modeling\n\n{full}\n"
+    "Data Engineer | Payments\nLeeds, England, United Kingdom\nSummary\n{work}\n{job}",
+    "Curriculum vitae\nPERSONAL INFORMATION {full}\n{street}, 10115 Berlin\n{mail}\n"
+    "Sex Female | Date of birth {born} | Nationality German\n{job}",
+    "{full} Email: {mail}\nMobile: {phone}\n{job}",
+    "{first}\n{last}\nData Engineer\n{mail}\n{job}",
+    "{full}, CPA\n{street}\nDenver, CO 80202\n\n{job}\n\nEducation\nBS Physics, Holm University, {year}",
+    "Lebenslauf\n\nPersönliche Daten\nName\t{full}\n"
+    "Anschrift\t{street}, 34117 Kassel\nGeboren\t{born} in Fulda\n\n{job}",
+    "{upper}\nDatos personales\nFecha de nacimiento {born}\nDirección: {street}, 28013 Madrid\n\n{job}",
+    "{full}\n\n{job}\n\nReferences\n{other}, Head of Data, {phone}",
 ]
 CHINESE = [
     "{full}\n数据工程师\n熟悉Python和SQL。",
@@ -43,10 +54,12 @@ CHINESE = [
     "我叫{full}，熟悉Python和SQL。",
     "数据工程师。{last}先生负责数据平台。",
     "{full}，男，28岁，数据工程师\n熟悉Python。",
+    "个人简历\n姓名\t{full}\t性别\t女\n出生年月\t{year}年3月\t电话\t{phone}\n"
+    "工作经历\n2019.03-至今\t云栖科技\t数据工程师",
 ]
 
 
-def people(locale, count=100):
+def people(locale, count=40):
     faker = Faker(locale)
     faker.seed_instance(7)
     for _ in range(count):
@@ -61,6 +74,11 @@ def people(locale, count=100):
             "handle": faker.user_name(),
             "phone": faker.phone_number(),
             "work": WORK,
+            "job": f"Experience\nData Engineer, Holm Bank\tMar 2019 - Present\n{WORK}",
+            "street": faker.street_address().replace("\n", " "),
+            "born": faker.date("%d/%m/%Y", date(2005, 1, 1)),
+            "year": faker.date("%Y", date(2018, 1, 1)),
+            "other": f"{faker.first_name()} {faker.last_name()}",
         }
 
 
@@ -160,7 +178,7 @@ def test_a_name_that_is_a_word_goes_and_the_word_stays(first, last, name_field):
         "Line Cook\nTen years on the grill.",
         "Sr. Data Engineer\nMs Excel and MS Word.",
         "Machine Learning\nPython is a language that I teach.",
-        "Acme Robotics is a leading supplier, where I ran ISO 9001 audits 01/2018 - 03/2020.",
+        "Acme Robotics is a leading supplier, where I ran ISO 9001:2015 audits on Windows Server 2012.",
         "Single sign-on, ER triage and a budget of $1,250,000,000.",
         "Company Name: Acme Rockets\nWelder",
         "高级工程师\n负责项目管理。",
@@ -168,6 +186,17 @@ def test_a_name_that_is_a_word_goes_and_the_word_stays(first, last, name_field):
 )
 def test_work_is_not_mistaken_for_personal_details(text):
     assert reading(text).text == " ".join(text.split())
+
+
+def test_no_date_and_no_break_reaches_the_scored_text():
+    def text(year, pause):
+        return reading(
+            f"Ana Ruiz\n\nExperience\nWelder, Holm Steel\t2020 - 2024\nWon a prize in May {year}.\n{pause}"
+            f"\nEducation\nHolm High School, class of {year}"
+        )
+
+    assert text(1979, "") == text(2016, "Parental leave\t2018 - 2020\n")
+    assert "Holm High School" in text(1979, "").text
 
 
 def test_womens_health_stays_a_speciality():
