@@ -9,7 +9,7 @@ from bisect import bisect_right
 from functools import cache, lru_cache
 from typing import Literal, NamedTuple, cast
 
-from talentloop.serving.language.cues import HAS_HAN, Cues, lowered
+from talentloop.serving.language.cues import HAS_HAN, TEXTS_KEPT, Cues, lowered
 from talentloop.serving.language.lists import lines
 from talentloop.serving.language.titles import is_role
 from talentloop.serving.language.words import terms
@@ -87,7 +87,7 @@ class Doubt(NamedTuple):
     status: Status
 
 
-@lru_cache(16)
+@lru_cache(TEXTS_KEPT)
 def doubts(text: str) -> tuple[Doubt, ...]:
     """The stretches of a text that name what its writer does not have."""
     lower = lowered(text)

@@ -39,6 +39,15 @@ class Role(NamedTuple):
     narrowed_by: tuple[str, ...]
     """Stems, without levels such as "senior"."""
 
+    def narrows_to(self, skill: str) -> bool:
+        """As a sales manager's title does to sales."""
+        return set(stems(_usual(skill))) <= set(self.narrowed_by)
+
+    def practises(self, skill: str) -> bool:
+        """As a teacher does teaching, and a data scientist data science."""
+        rest = [stem for stem in stems(_usual(skill)) if stem not in self.narrowed_by]
+        return len(rest) == 1 and self.head.startswith(rest[0][: max(len(rest[0]) - 2, 4)])
+
 
 @lru_cache(100_000)
 def roles_in(title: str) -> tuple[Role, ...]:

@@ -28,6 +28,8 @@ COSTS: dict[Kind, float] = {"certificate": 1.3, "clearance": 1.3, "degree": 0.7,
 """What a missed must adds to the tier, where that is not 1. A licence is harder to make up for than a year."""
 UNKNOWN_SHARE, THIN_SHARE = 0.9, 0.3
 """Of that cost, for an unknown; and where the profile is too thin to name any skill or licence."""
+IN_THE_ROLE, WORDED_MANY_WAYS = 0.4, 0.8
+"""For a skill that the role already asks; and for one of several words, which a résumé may put otherwise."""
 MUSTS_TO_A_ROLE = 2.5
 """Among many musts, the role weighs as much as one in this many."""
 
@@ -45,7 +47,7 @@ def columns(intent: Intent, cards: Cards, retrieval: Mapping[str, Column], day: 
     nice = [verdict for one, verdict in zip(requirements, verdicts, strict=True) if one.need == "nice"]
     tier = np.zeros(len(cards), np.float32)
     for one, verdict in musts:
-        cost = max(1, len(musts) / MUSTS_TO_A_ROLE) if one.kind == "role" else COSTS.get(one.kind, 1)
+        cost = _cost(one, [must for must, _ in musts])
         unknown = THIN_SHARE if one.kind in ("skill", "certificate") else UNKNOWN_SHARE
         tier += cost * np.where(np.isnan(verdict), unknown, 1 - verdict)
     found = {
@@ -83,6 +85,17 @@ def phrase_columns(intent: Intent, profiles: Sequence[ParsedProfile]) -> dict[st
     }
 
 
+def _cost(one: Requirement, musts: list[Requirement]) -> float:
+    if one.kind == "role":
+        return max(1, len(musts) / MUSTS_TO_A_ROLE)
+    if (one.kind, one.need) != ("skill", "must"):
+        return COSTS.get(one.kind, 1)
+    titles = [title for must in musts if (must.kind, must.need) == ("role", "must") for title in must.any_of]
+    if any(role.narrows_to(one.any_of[0]) for title in titles for role in roles.roles_in(title)):
+        return IN_THE_ROLE
+    return WORDED_MANY_WAYS if all(len(terms(name)) > 1 for name in one.any_of) else 1
+
+
 def _verdict(
     one: Requirement, intent: Intent, cards: Cards, retrieval: Mapping[str, Column], day: float
 ) -> Column:
@@ -118,7 +131,7 @@ def _role(one: Requirement, intent: Intent, cards: Cards) -> NDArray[Any]:
     same = worded | ((score >= SAME_ROLE) & ~helper)
     # Under a title such as "Consultant", only the rest of the profile tells the trade.
     trade = np.max([score, *(np.vecdot(cards.profile_vectors, vector) for vector in vectors)], axis=0)
-    grades = [same, trade >= RELATED_ROLE, score == 0, trade >= DISTANT_ROLE]
+    grades = [same, (trade >= RELATED_ROLE) & ~helper, score == 0, trade >= DISTANT_ROLE]
     return np.select(grades, [1, NEARLY, np.nan, NEARLY / 2], 0)
 
 

@@ -12,13 +12,12 @@ from talentloop.serving.language.lists import lines
 from talentloop.serving.language.roles import GENERAL_HEADS, Role, roles_in
 from talentloop.serving.language.skills import Vocabulary
 from talentloop.serving.language.titles import SEGMENTS, names_role
-from talentloop.serving.language.words import stems, terms
+from talentloop.serving.language.words import terms
 from talentloop.serving.search.query.requirements.postings import statements
 from talentloop.serving.search.query.requirements.statements import STATEMENT_CHARACTERS, stated
 from talentloop.serving.search.query.requirements.things import things
 
 MOST_READ = 30
-ROOT_LETTERS = 4
 MOST_STATEMENTS = 100
 _SOFT = frozenset("; ".join(lines("soft_skills")).split("; "))
 
@@ -100,13 +99,11 @@ def _within_trade(one: Requirement, trade: list[Role]) -> Requirement:
     """A teacher has taught, whether or not each job says "teaching"."""
     if one.kind != "skill" or one.need != "must":
         return one
-    roots = {word[:ROOT_LETTERS] for word in stems(terms(one.any_of[0]))}
     for role in trade:
-        if roots <= {word[:ROOT_LETTERS] for word in (*stems([role.head]), *role.narrowed_by)}:
-            is_head = not roots <= {word[:ROOT_LETTERS] for word in role.narrowed_by}
-            return one.model_copy(
-                update={"need": "nice" if is_head or len(trade) > 1 else "must", "min_years": None}
-            )
+        if role.narrows_to(one.any_of[0]):
+            return one.model_copy(update={"need": "nice" if len(trade) > 1 else "must", "min_years": None})
+        if role.practises(one.any_of[0]):
+            return one.model_copy(update={"need": "nice", "min_years": None})
     return one
 
 

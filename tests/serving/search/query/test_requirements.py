@@ -65,6 +65,11 @@ def read(text=None, job=None, **fields):
             "IT or network specialist",
             "role: IT specialist or network specialist | ?skill: Information Technology",
         ),
+        (
+            "sales rep or recruiter who has used Salesforce",
+            "role: sales rep or recruiter | ?skill: Sales | skill: Salesforce",
+        ),
+        ("teacher, 3 years of teaching", "role: teacher | years: 3+ years | ?skill: Teaching"),
         ("English teacher", "role: English teacher"),
         ("CPA", "certificate: CPA"),
         (
