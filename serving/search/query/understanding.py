@@ -19,7 +19,7 @@ from talentloop.serving.search.query import closed
 from talentloop.serving.search.query.intent import Intent
 from talentloop.serving.search.query.interpret import Sources, interpret
 from talentloop.serving.search.query.spelling import Speller
-from talentloop.serving.search.query.vocabulary import Vocabularies
+from talentloop.serving.search.query.vocabulary import PoolSkills, Vocabularies
 from talentloop.serving.search.rank.outcomes import Verdicts
 from talentloop.serving.search.trace import Trace
 from talentloop.serving.text.cross_encoder import phrase_encoder
@@ -49,9 +49,8 @@ class Understanding:
             Cards.unpack(await index.cards("id", verdicts.liked[:LIKED_PEOPLE]), encoder.dim),
             verdicts.rejected,
             await self._speller.corrections(query.text, index),
-            await self._vocabularies.of(index),
         )
-        intent = await _interpreted(sources, encoder, trace)
+        intent = await _interpreted(sources, await self._vocabularies.of(index), encoder, trace)
         return replace(
             intent, example_refs=cards.refs.tolist(), confined=await self._confined(intent, stores)
         )
@@ -80,10 +79,17 @@ class Understanding:
         return sorted(set(lists[0]).intersection(*lists[1:])) if lists else None
 
 
-async def _interpreted(sources: Sources, encoder: Encoder, trace: Trace) -> Intent:
+async def _interpreted(sources: Sources, skills: PoolSkills, encoder: Encoder, trace: Trace) -> Intent:
+    query, job = sources.query, sources.job
+    texts = [query.text, query.job_description, query.preferences.title if query.preferences else None]
+    texts += [*sources.corrections.values(), *([job.title, job.description, job.text] if job else [])]
+
+    def read(using: Encoder | None) -> Intent:
+        return interpret(replace(sources, vocabulary=skills.vocabulary(texts)), using, encoder.dim)
+
     with trace.optional("vector"):
-        return await asyncio.to_thread(interpret, sources, encoder)
-    return await asyncio.to_thread(interpret, sources, None, encoder.dim)
+        return await asyncio.to_thread(read, encoder)
+    return await asyncio.to_thread(read, None)
 
 
 async def _job(job_id: str, stores: Stores) -> Job:
