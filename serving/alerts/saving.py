@@ -10,6 +10,7 @@ from talentloop.schemas.saved_search import NewSavedSearch, SavedSearch
 from talentloop.schemas.scope import Scope, lowered
 from talentloop.schemas.search import Query
 from talentloop.serving.language import asking
+from talentloop.serving.language.box import parse
 from talentloop.serving.language.words import STOP_WORDS, terms
 from talentloop.serving.search.query import closed
 from talentloop.serving.search.query.intent import Intent
@@ -29,8 +30,9 @@ def saved_search(
             "A saved search watches profiles, so it cannot be limited to applicants or finalists. Remove that filter."
         )
     musts = [one for one in intent.requirements if one.need != "nice"]
-    texts = [text for text in (query.text, intent.job_text) if text]
-    if not any(one.need == "must" for one in musts) and not clauses.labelled(texts, [], now.date(), scope):
+    # Only a box with syntax is kept, since the agents parse each one again when they start.
+    texts = [text for text in (query.text, intent.job_text) if text and parse(text).conditions]
+    if not any(one.need == "must" for one in musts) and not texts:
         # Words that name no role or skill would only rank, and a match needs a yes or a no.
         words = [word for word in asking.plain(query.text or "").split() if set(terms(word)) - STOP_WORDS]
         texts += [" AND ".join(f'"{word.replace(chr(34), "")}"' for word in words[:_WORDS])] if words else []
