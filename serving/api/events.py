@@ -30,6 +30,7 @@ from talentloop.schemas.events import (
     new_id,
 )
 from talentloop.schemas.response import Fault
+from talentloop.schemas.scope import Scope, lowered
 from talentloop.serving.api.access import Anyone
 from talentloop.serving.api.bodies import body, takes
 from talentloop.serving.api.context import TheClients, TheStores
@@ -97,22 +98,35 @@ async def send_events(
     undated = [one for one in events if isinstance(one, Feedback) and "at" not in one.model_fields_set]
     for event in events:
         event.model_fields_set.update(("id", "at"))
-    await publish(clients, events, key)
+    hidden = await _send(clients, events, key)
     records, readable = [FeedbackRecord.of(event) for event in undated], False
     # It is someone's decision of this moment, and their next page should show it.
     with suppress(Unavailable, TimeoutError):
-        records, readable = await asyncio.wait_for(stores.feedback.add(records), STORE_SECONDS), True
+        async with asyncio.timeout(STORE_SECONDS):
+            await stores.feedback.add(record for record in records if record.candidate_id not in hidden)
+        readable = True
     dated = [Dated(id=record.id, at=record.at, readable=readable) for record in records]
     return AcceptedEvents(accepted=len(events), dated=dated)
 
 
 async def publish(clients: Clients, events: Sequence[Event], key: Key | None = None) -> Accepted:
     """Feedback records the key that sent it."""
+    await _send(clients, events, key)
+    return Accepted(accepted=len(events))
+
+
+async def _send(clients: Clients, events: Sequence[Event], key: Key | None) -> set[str]:
+    """Returns the people whom a `search` key may not see. Its feedback on them is left out, and it is not told."""
     for event in events:
         if key and isinstance(event, Feedback):
             event.key = key.label
-    await clients.publisher.publish(await asyncio.to_thread(_records, clients, events))
-    return Accepted(accepted=len(events))
+    records, hidden = await asyncio.to_thread(_records, clients, events), set[str]()
+    if key and key.role == "search":
+        hidden = await clients.stores(Scope(key.tenant, lowered(key.groups))).profiles.hidden(
+            map(key_of, events)
+        )
+    await clients.publisher.publish(record for record in records if record[1] not in hidden)
+    return hidden
 
 
 def _read(raw: bytes, key: Key) -> Sequence[Event]:

@@ -36,6 +36,12 @@ async def test_the_key_decides_the_tenant_and_the_server_dates_feedback(world, m
             assert (record.id, record.key, dated["readable"]) == (dated["id"], label, True)
             assert now < record.at < datetime.now(UTC)
 
+            await world.handle(world.upsert("hidden", tenant="acme", visible_to=["board"]))
+            outsider = await Keys(world.client, world.settings.for_tenant("acme")).create("desk", "search")
+            hire = [feedback | {"candidate_id": "hidden", "action": "hire"}]
+            answer = await http.post("/v1/events", json=hire, headers={"Authorization": f"Bearer {outsider}"})
+            assert (answer.json()["accepted"], answer.json()["dated"][0]["readable"]) == (1, True)
+
             monkeypatch.setattr(events, "LIVE_BURST", 2)
             monkeypatch.setattr(events, "LIVE_PER_SECOND", 0)
             upsert = {"type": "candidate.upserted", "id": "e", "at": now.isoformat()}
@@ -46,5 +52,5 @@ async def test_the_key_decides_the_tenant_and_the_server_dates_feedback(world, m
     assert (lag[topics.candidates], lag[topics.imports]) == (3, 3)
     async with world.running():
         await world.caught_up()
-    assert await world.searchable() == {f" acme/c{n}" for n in range(4)}
+    assert await world.searchable() == {f" acme/c{n}" for n in range(4)} | {" acme/hidden"}
     assert await world.of("acme").on_job("j") == [record]
