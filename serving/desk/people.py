@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import date, datetime
+from typing import Any
 
 from pydantic import BaseModel, Field
 
@@ -42,13 +43,14 @@ class JobHistory(Stage):
 
 def profile_of(sent: Candidate, scope: Scope, today: date) -> Profile:
     parsed = read(sent, today)
-    derived = {"skills": sent.skills or parsed.skills}
+    derived: dict[str, Any] = {"skills": sent.skills or parsed.skills}
     if sent.years_experience is None and parsed.years is not None:
         derived["years_experience"] = round(parsed.years, 1)
     fields = vars(parsed.candidate) | derived
+    opened = {name: value for name, value in (sent.attributes or {}).items() if scope.opens(name)}
+    shown: dict[str, Any] = fields | {"attributes": opened or None}
     return Profile.model_construct(
-        **fields
-        | {"attributes": {k: v for k, v in (sent.attributes or {}).items() if scope.opens(k)} or None},
+        **shown,
         read=[name for name, value in fields.items() if value != getattr(sent, name)],
         reading=parsed.reading,
         consent_lapsed=sent.consent_until is not None and sent.consent_until < today,

@@ -4,7 +4,7 @@ import asyncio
 from collections import Counter
 from collections.abc import Awaitable, Collection, Sequence
 from datetime import UTC, datetime
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from pydantic import BaseModel, Field
 
@@ -154,7 +154,7 @@ def _member(person: Profile, stage: Stage, result: Result | None) -> Member:
 def _row(person: Profile, stage: Stage) -> list[Cell]:
     """A list like this is what mail is sent from, so it holds no address of someone who must get none."""
     reachable = not person.off_limits
-    cells = vars(_member(person, stage, None)) | {
+    cells: dict[str, Any] = vars(_member(person, stage, None)) | {
         "emails": ", ".join(person.emails) if reachable else None,
         "phones": ", ".join(person.phones) if reachable else None,
         "do_not_contact": "no" if reachable else "yes",
