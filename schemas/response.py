@@ -39,7 +39,7 @@ class SearchResponse(BaseModel):
     )
     notes: list[str] = Field([], description="Why nobody was found, or nobody qualifies, in sentences.")
     box: BoxReading | None = Field(None, description="Null for plain words, and on later pages.")
-    facets: dict[str, list[FacetValue]] = Field({}, description="The commonest values among those ranked.")
+    facets: dict[str, list[FacetValue]] = Field({}, description="The commonest values among the best people.")
     query: Query | None = Field(description="Null on later pages.")
     job_filters: Filters | None = Field(None, description="The stored job's filters, which applied as well.")
     degraded: list[str] = []

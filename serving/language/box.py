@@ -61,9 +61,9 @@ class Box:
 
     @property
     def preferred(self) -> list[str]:
-        """The words that only rank."""
+        """The words that only rank, as typed: those outside every condition."""
         bound = {id(term) for condition in self.conditions for term, _ in _leaves(condition, True)}
-        return [term.text.rstrip(",;") for term in self.wanted if id(term) not in bound]
+        return [term.text for term in self.wanted if id(term) not in bound]
 
 
 @lru_cache(256)

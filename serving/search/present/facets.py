@@ -1,9 +1,11 @@
-"""Facets: the commonest values among the people ranked, each with the filter that a click sets and its count."""
+"""Facets: the commonest values among the best people, each with the filter that a click sets and its count."""
 
 import asyncio
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any, get_args
+
+import numpy as np
 
 from talentloop.schemas.filters import Filters, Seniority
 from talentloop.schemas.response import FacetValue
@@ -14,6 +16,8 @@ from talentloop.serving.search.retrieve import dsl
 from talentloop.serving.search.retrieve.filters import conditions
 
 VALUES = 15
+BEST_PEOPLE = 200
+"""Those whose values are offered. Further down, a small pool holds every other trade."""
 ATTRIBUTE = "attributes."
 _PLACES = ("city", "country")
 _YEARS = {"0-2": (0, 1.99), "2-5": (2, 4.99), "5-10": (5, 9.99), "10-20": (10, 19.99), "20+": (20, None)}
@@ -38,6 +42,7 @@ async def facets(names: Sequence[Facet], funnel: Funnel, ranked: Ranked) -> dict
 
 
 async def _values(names: Sequence[Facet], funnel: Funnel, ranked: Ranked) -> dict[str, list[str]]:
+    best = ranked.cards.take(np.arange(len(ranked.cards))[: BEST_PEOPLE if ranked.intent.wanted else None])
     terms: dict[str, dict[str, Any]] = {}
     for name in names:
         if name in ("skills", "languages", *_PLACES):
@@ -47,10 +52,10 @@ async def _values(names: Sequence[Facet], funnel: Funnel, ranked: Ranked) -> dic
             escaped = "".join(one if one.isalnum() else f"\\{one}" for one in start)
             terms[name] = {"field": "attributes", "size": VALUES, "include": f"{escaped}.*"}
     numbered = {str(n): how for n, how in enumerate(terms.values())}
-    found = await funnel.index.commonest(numbered, [{"terms": {"ref": ranked.cards.refs.tolist()}}])
+    found = await funnel.index.commonest(numbered, [{"terms": {"ref": best.refs.tolist()}}])
     values = {name: [key.rpartition("\x1f")[2] for key in found[str(n)]] for n, name in enumerate(terms)}
     if "title" in names:
-        titles = Counter(ranked.cards.words(row).title.casefold() for row in range(len(ranked.cards)))
+        titles = Counter(best.words(row).title.casefold() for row in range(len(best)))
         del titles[""]
         values["title"] = [title for title, _ in titles.most_common(VALUES)]
     fixed = {"seniority": list(get_args(Seniority)), "years": list(_YEARS)}

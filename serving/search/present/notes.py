@@ -14,7 +14,8 @@ def box_reading(text: str | None) -> BoxReading | None:
     box = parse(text)
     if not (box.conditions or box.unused):
         return None
-    return BoxReading(required=box.required, preferred=box.preferred, unused=list(box.unused))
+    preferred = [word.rstrip(",;") for word in box.preferred]
+    return BoxReading(required=box.required, preferred=preferred, unused=list(box.unused))
 
 
 async def notes(funnel: Funnel, ranked: Ranked) -> list[str]:

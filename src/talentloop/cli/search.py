@@ -82,7 +82,11 @@ def _show(response: "SearchResponse") -> None:
     for name, values in response.facets.items():
         say(f"{name}: {', '.join(f'{one.value} {one.count:,}' for one in values)}")
     without = f", without {', '.join(response.degraded)}" if response.degraded else ""
-    qualified = "" if response.qualified is None else f" Meeting every must: {response.qualified:,}."
+    qualified = (
+        ""
+        if response.qualified is None or not response.total
+        else f" Meeting every must: {response.qualified:,}."
+    )
     say(
         f"{len(response.results)} of {response.total:,} people, ranked by model {response.model}{without}.{qualified}"
     )
