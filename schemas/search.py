@@ -53,7 +53,9 @@ class Search(Query):
     search_id: Id | None = Field(None, description="Made up for you when absent.")
     expires_at: Moment | None = None
     size: Annotated[int, Field(ge=1, le=limits.PAGE_SIZE), OrDefault] = 20
-    cursor: Name | None = Field(None, description="The next page of a frozen ranking; the query is not read.")
+    cursor: Name | None = Field(
+        None, description="The next page of an earlier answer; the query is not read."
+    )
     explore: Annotated[bool, OrDefault] = Field(
         True, description="Shuffles near-ties a little, which training needs."
     )

@@ -36,13 +36,13 @@ async def test_ten_pages_neither_repeat_nor_skip_while_the_pool_changes(desk):
     assert page.results[-1].explanation.stages["final"].rank == 150
 
 
-async def test_a_frozen_page_holds_nothing_of_a_person_and_a_bad_cursor_is_a_clear_error(desk):
+async def test_a_saved_ranking_holds_nothing_of_a_person_and_a_bad_cursor_is_a_clear_error(desk):
     await desk.add(*pool(30))
     page = await desk.search(like=["person-3"], size=5, filters={"exclude_ids": ["person-4"]})
     (key,) = [key async for key in desk.clients.redis.scan_iter(f"{desk.settings.namespace}:page:*", 10_000)]
-    frozen = zstandard.decompress(await desk.clients.redis.get(key))
-    assert b"person-" not in frozen
-    assert page.query.preferences.title.encode() not in frozen
+    saved = zstandard.decompress(await desk.clients.redis.get(key))
+    assert b"person-" not in saved
+    assert page.query.preferences.title.encode() not in saved
     assert (await desk.search(cursor=page.cursor)).results[0].criteria
     await desk.send("candidate.erased", {"candidate_id": "person-3"})
     assert not (await desk.search(cursor=page.cursor)).results[0].criteria
