@@ -13,7 +13,6 @@ from talentloop.infra.stores.tenants import Tenants
 from talentloop.schemas.errors import Forbidden, TalentloopError, Unauthorized
 from talentloop.serving.api.tokens import Tokens
 
-__all__ = ["Admin", "Anyone", "Authoriser", "Forbidden", "RateLimited", "Searcher", "Unauthorized"]
 CALLERS = 100_000
 _BEARER = HTTPBearer(auto_error=False, description="A key from `talentloop keys create`, or the ATS's token.")
 

@@ -2,9 +2,7 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, nullcontext
-from importlib import import_module
 from importlib.metadata import version
-from pkgutil import iter_modules
 from typing import Any
 
 from fastapi import FastAPI
@@ -17,27 +15,51 @@ from talentloop.infra.stores.api_keys import Keys
 from talentloop.schemas.response import Failure
 from talentloop.schemas.search import Search
 from talentloop.schemas.specifications import components
-from talentloop.serving import api
-from talentloop.serving.api import console, dead_letters, events, health, models
+from talentloop.serving.api import (
+    console,
+    dead_letters,
+    directory,
+    events,
+    health,
+    jobs,
+    me,
+    models,
+    people,
+    pipeline,
+    privacy,
+    probes,
+    saved_searches,
+    search,
+    specifications,
+    uploads,
+    webhooks,
+)
 from talentloop.serving.api.access import Authoriser
 from talentloop.serving.api.failures import handle_failures
 from talentloop.serving.api.tokens import Tokens
 from talentloop.serving.search.engine import Engine
 
-MODULES = [
-    import_module(found.name)
-    for found in iter_modules(api.__path__, f"{api.__name__}.")
-    if found.name != __name__
-]
-"""Each may have a `router`, and in `BODIES` the schemas that its routes name through `bodies.takes`."""
-BODIES: dict[Any, None] = dict.fromkeys(
-    [
-        events.Events,
-        Search,
-        *(getattr(m, n) for m, n in ((models, "Why"), (dead_letters, "Which")) if hasattr(m, n)),
-        *(model for module in MODULES for model in getattr(module, "BODIES", ())),
-    ]
+ROUTES = (
+    events,
+    uploads,
+    webhooks,
+    search,
+    saved_searches,
+    directory,
+    people,
+    jobs,
+    pipeline,
+    privacy,
+    models,
+    me,
+    health,
+    dead_letters,
+    probes,
+    specifications,
+    console,
 )
+BODIES = (Search, *(model for routes in ROUTES for model in getattr(routes, "BODIES", ())))
+"""The schemas that routes name through `bodies.takes`."""
 
 
 class _Api(FastAPI):
@@ -83,8 +105,7 @@ def create_app(settings: Settings) -> FastAPI:
         responses={"4XX": {"model": Failure}, "5XX": {"model": Failure}},
     )
     handle_failures(app)
-    for module in MODULES:
-        if hasattr(module, "router"):
-            app.include_router(module.router)
+    for routes in ROUTES:
+        app.include_router(routes.router)
     app.mount("/console", console.files)
     return app

@@ -8,7 +8,6 @@ from talentloop.infra.clients import Clients
 from talentloop.infra.settings import Settings
 from talentloop.infra.stores import Stores
 from talentloop.infra.stores.api_keys import Key
-from talentloop.infra.stores.tenants import Tenants
 from talentloop.schemas.scope import Scope, lowered
 from talentloop.serving.search.engine import Engine
 
@@ -21,10 +20,6 @@ async def _engine(request: Request) -> Engine:
 async def _clients(request: Request) -> Clients:
     clients: Clients = request.state.clients
     return clients
-
-
-async def _tenants(request: Request) -> Tenants:
-    return (await _clients(request)).tenants
 
 
 async def _scope(request: Request) -> Scope:
@@ -45,7 +40,6 @@ async def _stores(request: Request) -> Stores:
 
 TheEngine = Annotated[Engine, Depends(_engine)]
 TheClients = Annotated[Clients, Depends(_clients)]
-TheTenants = Annotated[Tenants, Depends(_tenants)]
 TheScope = Annotated[Scope, Depends(_scope)]
 TheSettings = Annotated[Settings, Depends(_settings)]
 """For the key's tenant."""

@@ -1,20 +1,48 @@
 """The command line. Each module imports its heavy dependencies inside its commands, so that help is quick."""
 
 import sys
-from importlib import import_module
 from pathlib import Path
-from pkgutil import iter_modules
 from typing import Annotated
 
 import typer
 
+from talentloop.cli import (
+    audit,
+    bench,
+    data,
+    demo,
+    deployment,
+    imports,
+    keys,
+    models,
+    parse,
+    schemas,
+    search,
+    settings,
+    tenants,
+    titles,
+)
 from talentloop.cli.common import say
 
 _EXTRAS = {"botocore": "aws"} | dict.fromkeys(("torch", "transformers", "sentence_transformers"), "finetune")
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
-for found in iter_modules(__path__, f"{__name__}."):
-    if commands := getattr(import_module(found.name), "app", None):
-        app.add_typer(commands)
+for commands in (
+    demo,
+    deployment,
+    parse,
+    imports,
+    search,
+    bench,
+    models,
+    titles,
+    tenants,
+    keys,
+    data,
+    audit,
+    schemas,
+    settings,
+):
+    app.add_typer(commands.app)
 
 
 @app.callback()

@@ -1,7 +1,5 @@
-import json
-import threading
 import time
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
 
 import jwt
 import pytest
@@ -22,29 +20,19 @@ def token(signer="old", kid=None, **claims):
     return jwt.encode(given, SIGNERS[signer], "ES256", {"kid": kid or signer})
 
 
-class Jwks(BaseHTTPRequestHandler):
-    def do_GET(self):
-        self.server.fetches += 1
+@pytest.fixture
+def ats(http_server):
+    def publish(_):
+        state.fetches += 1
         keys = [
             jwt.algorithms.ECAlgorithm.to_jwk(SIGNERS[name].public_key(), as_dict=True) | {"kid": name}
-            for name in self.server.published
+            for name in state.published
         ]
-        self.send_response(200 if keys else 503)
-        self.end_headers()
-        self.wfile.write(json.dumps({"keys": keys}).encode())
+        return 200 if keys else 503, {"keys": keys}
 
-    def log_message(self, *_):
-        pass
-
-
-@pytest.fixture
-def ats():
-    with ThreadingHTTPServer(("127.0.0.1", 0), Jwks) as server:
-        server.published, server.fetches = ["old"], 0
-        server.settings = TokenSettings(jwks_url=f"http://127.0.0.1:{server.server_port}", issuer="ats")
-        threading.Thread(target=server.serve_forever, args=[0.01]).start()
-        yield server
-        server.shutdown()
+    settings = TokenSettings(jwks_url=http_server(publish), issuer="ats")
+    state = SimpleNamespace(published=["old"], fetches=0, settings=settings)
+    return state
 
 
 async def test_a_token_carries_tenant_role_groups_and_name(ats):
