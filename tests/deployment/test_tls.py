@@ -205,6 +205,7 @@ def limited(settings, broker, http_server):
     return configured(settings, "kafka", **broker | oauth), partial(allow, ResourceType.TOPIC)
 
 
+@pytest.mark.long
 def test_the_roles_work_by_oauth_with_no_right_but_to_read_and_write(limited):
     with Client(local.up(limited[0], roles=["streams", "search"]), timeout=60) as client:
         client.send({"type": "candidate.upserted", "candidate": {"id": "c1", "title": "Cooper"}})
@@ -303,6 +304,7 @@ def redis_cluster(settings, tmp_path):
         yield f"redis://127.0.0.1:{ports[0]}"
 
 
+@pytest.mark.long
 def test_searches_lose_nothing_on_a_redis_cluster(settings, redis_cluster):
     with Client(
         local.up(configured(settings, "redis", url=redis_cluster, cluster=True), roles=["streams", "search"])
