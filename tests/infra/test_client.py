@@ -11,6 +11,7 @@ from kafka.admin import ConfigResource, ConfigResourceType
 
 from talentloop.infra.client import Client, NotDelivered
 from talentloop.infra.kafka import admin as kafka
+from talentloop.infra.kafka.connection import client_config
 from talentloop.infra.kafka.publisher import Publisher
 from talentloop.schemas.errors import InvalidInput, NotFound, Unavailable
 
@@ -73,7 +74,7 @@ def test_a_search_takes_its_own_answer_and_raises_its_error(client, settings):
         asking = pool.submit(client.search, job_id="j")
         while not (asked := records(settings, settings.topics.queries)):
             assert not asking.done(), asking.result()
-        worker = KafkaProducer(**kafka.client_config(settings))
+        worker = KafkaProducer(**client_config(settings))
         for key, code in ((b"another", "invalid"), (asked[0].key, "not_found")):
             failure = {"search_id": key.decode(), "error": {"code": code, "message": "No such job."}}
             worker.send(settings.topics.results, json.dumps(failure).encode(), key).get(30)
