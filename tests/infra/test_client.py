@@ -85,7 +85,7 @@ def test_a_search_takes_its_own_answer_and_raises_its_error(client, settings):
 
 async def test_a_broker_that_never_answers_is_given_up_on(settings, monkeypatch):
     monkeypatch.setattr("talentloop.infra.kafka.publisher.DEADLINE_SECONDS", 1)
-    monkeypatch.setattr(kafka, "TIMEOUT_MS", 1000)
+    monkeypatch.setattr("talentloop.infra.kafka.connection.TIMEOUT_MS", 1000)
     with socket.create_server(("127.0.0.1", 0)) as silent:
         address = f"127.0.0.1:{silent.getsockname()[1]}"
         with pytest.raises(Unavailable, match=address):
