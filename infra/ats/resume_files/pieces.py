@@ -71,7 +71,7 @@ def tidied(pieces: list[Piece]) -> list[Piece]:
             if piece.text == before.text and gap < 0:  # Drawn twice, to look bold.
                 continue
             # Justified in a narrow cell, the words of a period lie far apart.
-            stretched = gap < 2.5 and _PERIOD_PART.fullmatch(f"{before.text} {piece.text}")
+            stretched = gap < 4 and _PERIOD_PART.fullmatch(f"{before.text} {piece.text}")
             if gap < 0.5 or stretched or (gap < 2.5 and _BULLET.fullmatch(before.text)):
                 piece.text = before.text + " " * (not -0.3 < gap < 0.1) + piece.text
                 piece.left, piece.fonts = before.left, (before.fonts[0], piece.fonts[1])

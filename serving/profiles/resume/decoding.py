@@ -16,10 +16,10 @@ BEGINS = len(LABELS)
 MOST_TOKENS = 80
 """In the lines of one entry, for the search for its best pair of fields."""
 
-WRAPS_FROM = 30
-SHORT_LINE_ENDS = 3.0
-"""Log-odds, added to the tagger's, that a field ends with a line too short to have been wrapped."""
+LINE_ENDS = 7.0
+"""Log-odds, added to the tagger's, that a field ends with a line that was not wrapped."""
 
+_GOES_ON = re.compile(r"(?:[,&/–-]|\b(?:of|and|for|und|für|de|del|y))\Z")
 _DATE = LABELS.index("date")
 _DATED = re.compile(rf"(?i)\d|\b(?:{MONTH}|{PRESENT}|to|bis)\b|[今至–-]")
 _NAMES = ("name", "certificate", "school", "degree")
@@ -45,10 +45,12 @@ class Scores:
         self._rows = dict(
             zip(chosen, accumulate([len(lines[at].tokens) + 1 for at in chosen], initial=1), strict=False)
         )
-        for number, row in self._rows.items():
-            before = lines[number - 1]
-            if before.end - before.start < WRAPS_FROM and not text[lines[number].start].islower():
-                scores[row, BEGINS] += SHORT_LINE_ENDS
+        ends = [
+            row
+            for number, row in self._rows.items()
+            if number and not _wraps(text, lines[number - 1], lines[number])
+        ]
+        scores[ends, BEGINS] += LINE_ENDS
 
     def tags(self, *, again: bool = False) -> list[Tag]:
         """A run of labelled tokens is cut only where one begins, and takes the label that fits all of it best."""
@@ -158,3 +160,14 @@ class Scores:
             after = _WORD_AFTER.match(self._text, end)
             start, end = before.start() if before else start, after.end() if after else end
         return Tag(label, start, end, line, score)
+
+
+def _wraps(text: str, line: Line, after: Line) -> bool:
+    """Whether the next line's first word may have been too long for this one."""
+    if text[after.start].islower() or _GOES_ON.search(text, max(line.end - 4, 0), line.end):
+        return True
+    length = line.end - line.start
+    if length < 24 or after.look.line_ends > 1:
+        return False
+    widest = max(map(len, text[after.start : after.start + 400].split("\n")))
+    return length + len(after.tokens[0]) + 1 >= 0.8 * min(widest, 100)

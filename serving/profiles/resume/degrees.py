@@ -49,6 +49,14 @@ def studies_in(tagged: Tagged, today: date) -> list[ReadEducation]:
     found = []
     for entry in entries_of(tagged, "education", ("degree", "school", "field")):
         entry.widen(("school",))
+        if any(tag.label == "degree" and level_of(tagged.text[tag.start : tag.end]) for tag in entry.tags):
+            # Beside a degree that has a level, one without is rather its subject.
+            entry.tags = [
+                tag._replace(label="field")
+                if tag.label == "degree" and not level_of(tagged.text[tag.start : tag.end])
+                else tag
+                for tag in entry.tags
+            ]
         degree, school, field = _degree(entry), entry.written("school"), entry.written("field")
         start, end = entry.span
         about = fold(tagged.text[start : min(end, start + NOTE_CHARACTERS)])

@@ -27,7 +27,9 @@ _CHINESE_PLACE = re.compile(
     rf"(?:中国[·\s]?)?([{HAN}]{{2,7}}?(?:省|自治区))?([{HAN}]{{2,}}?市|[{HAN}]{{2,}})"
 )
 _PARTS = re.compile(r"\s*[,，()|·\n]\s*|\s+(?=[A-Z]{2,3}$)|\s[-–]\s")
-_NOWHERE = re.compile(r"(?i)city|state|remote|remoto|stadt|ciudad|location")
+_NOWHERE = re.compile(
+    r"(?i)city|state|remote|remoto|stadt|ciudad|location|.+ (?:university|college|inc|llc|gmbh)\.?"
+)
 
 
 def name_in(tagged: Tagged) -> Span | None:
