@@ -173,7 +173,8 @@ def real_parts(path: Path) -> Iterator[tuple[str, str]]:
         resume = json.loads(line)
         if int(resume["id"][-1]) % 2:
             continue
-        text, key, run = re.sub("[<>{}]", "", resume["summary"]), None, []
+        text, key = re.sub("[<>{}]", "", resume["summary"]), None
+        run: list[str] = []
         yield from (("usual_job", title) for title in _REAL_TITLE.findall(text) if not _DATED.search(title))
         for part in map(str.strip, text.split("\n")):
             if section := headings().get(heading_key(part)):

@@ -13,7 +13,7 @@ from talentloop.serving.profiles.resume.tokens import FEATURES
 NARROW, WIDE = 48, 64
 
 
-class BothWays(nn.Module):
+class BothWays(nn.Module):  # type: ignore[misc]
     """An LSTM in each direction, over one résumé or over several that lie end to end."""
 
     def __init__(self) -> None:
@@ -38,7 +38,7 @@ class BothWays(nn.Module):
         return x + torch.relu(self.out(torch.cat([onward, back], 1)))
 
 
-class Neighbours(nn.Module):
+class Neighbours(nn.Module):  # type: ignore[misc]
     """Adds to each row what it makes of the rows beside it."""
 
     def __init__(self, width: int, step: int = 1) -> None:
@@ -51,7 +51,7 @@ class Neighbours(nn.Module):
         return x + torch.relu(self.mix(torch.cat([padded[: -2 * self.step], x, padded[2 * self.step :]], 1)))
 
 
-class Network(nn.Module):
+class Network(nn.Module):  # type: ignore[misc]
     def __init__(self, features: int) -> None:
         super().__init__()
         self.table = nn.Parameter(torch.randn(features, NARROW) / 10, requires_grad=False)

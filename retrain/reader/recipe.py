@@ -50,7 +50,7 @@ def train(lists: dict[str, material.Lists], out: Path, count: int, seed: int = 0
         vectors = network.table[used].requires_grad_()
         loss = _loss(network, functional.embedding_bag(rows, vectors, mode="sum"), batch)
         adam.zero_grad()
-        loss.backward()  # type: ignore[no-untyped-call]
+        loss.backward()
         torch.nn.utils.clip_grad_norm_(layers, 300)
         adam.param_groups[0]["lr"] = RATE * pace
         adam.step()

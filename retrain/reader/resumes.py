@@ -1,6 +1,7 @@
 """Whole generated résumés, with the label of every field and the section of every line."""
 
 import re
+from collections.abc import Callable
 from random import Random
 from typing import NamedTuple
 from zlib import crc32
@@ -107,7 +108,7 @@ class Writer:
             in_line = say("{!comma}").join(say(template) for _ in range(random.randint(1, most)))
             return in_line if random.random() < 0.3 else lines(template, most)
 
-        bodies = [
+        bodies: list[tuple[float, str, Callable[[], str]]] = [
             (0.65, "summary", lambda: lines("{about}", 2)),
             (
                 0.96,

@@ -15,7 +15,7 @@ _LABELS = (
     "|staatsangehörigkeit|nationalität|anschrift|adresse|anrede"
     "|fecha de nacimiento|lugar de nacimiento|edad|sexo|género|estado civil|hijos|nacionalidad|religión|dirección"
     "|domicilio|dni|出生日期|出生年月|生日|年龄|性别|民族|婚姻状况|婚否|籍贯|户籍|政治面貌|国籍|住址|地址|微信"
-    "|skype|twitter|telegram"
+    "|phone|telephone|telefon|teléfono|skype|twitter|telegram"
 )
 _LABEL = "|".join(map(re.escape, _LABELS.split("|")))
 _UNMISTAKABLE = "date of birth|marital status|geburtsdatum|familienstand|fecha de nacimiento|estado civil"

@@ -71,7 +71,7 @@ def _take_margins(pages: list[list[Piece]]) -> list[str]:
     """Removes page numbers, and the headers and footers that pages repeat. Returns each footer once."""
     margins = [(rows[0], rows[-1]) for rows in map(rows_of, pages)]
     repeats = Counter((piece.text, round(piece.top / 6)) for top, end in margins for piece in {*top, *end})
-    footers = {}
+    footers: dict[str, None] = {}
     for number, (page, (top, end)) in enumerate(zip(pages, margins, strict=True)):
         for piece in dict.fromkeys([*top, *end]):
             repeated = repeats[piece.text, round(piece.top / 6)] > 1 and top is not end

@@ -167,7 +167,7 @@ def _wraps(text: str, line: Line, after: Line) -> bool:
     if text[after.start].islower() or _GOES_ON.search(text, max(line.end - 4, 0), line.end):
         return True
     length = line.end - line.start
-    if length < 24 or after.look.line_ends > 1:
+    if length < 30 or after.look.line_ends > 1:
         return False
     widest = max(map(len, text[after.start : after.start + 400].split("\n")))
     return length + len(after.tokens[0]) + 1 >= 0.8 * min(widest, 100)

@@ -20,6 +20,8 @@ _VERSION_OF = re.compile(
 )
 _COUNTED = re.compile(r" (?:[a-z]{3,}s|people|staff|personnel|square|sq)\b")
 _PERSONAL = ("name", "headline", "home", "private")
+_STREET = re.compile(r"(?: [^\W\d]+){0,4} \d{1,3}[a-z]?(?: *[,\n]|$)|[^\n|\t·•]{0,40}, \d{5} [^\W\d]")
+"""What follows a town's name where it is part of a street's: a house number, or the real town."""
 _SENTENCE = re.compile(r"(?:(?: [a-zà-ÿ]+,?){3}|\w{3}\. \w+ \w)[^\n]*[^\W\d]\.$|。$")
 _CONTACT = re.compile(
     r"(?!.*(?:(?: [a-z]+){4}|(?i:years?|jahre|años)\b|年经验|。))(?=.*(?:\d{3}|@|\d \w+ \w)).{0,160}"
@@ -52,10 +54,14 @@ def trusted(tagged: Tagged) -> Tagged:
     )
 
     def stands(label: str, number: int) -> bool:
-        placed = laid_out or (label == "home" and number > 0)
+        placed = laid_out or (label == "home" and number > 0 and lines[number].look.after != ",")
         return bool(placed) and not _SENTENCE.search(text, lines[number].start, lines[number].end)
 
     tags = [tag for tag in tagged.tags if tag.label not in _PERSONAL or stands(tag.label, tag.line)]
+    tags = [
+        tag._replace(label="private") if tag.label == "home" and _STREET.match(text, tag.end) else tag
+        for tag in tags
+    ]
     sections = [
         name if laid_out or name not in ("contact", "references") else "summary" for name in tagged.sections
     ]

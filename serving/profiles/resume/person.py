@@ -1,7 +1,6 @@
 """Who a résumé is about: their name, where they live and how to reach them."""
 
 import re
-from itertools import pairwise
 
 from talentloop.schemas.reading import ReadLocation, Span
 from talentloop.serving.language import personal, places
@@ -76,9 +75,6 @@ def home_in(tagged: Tagged) -> ReadLocation | None:
     tags = _outside_links(tagged, "home")
     if not tags:
         return None
-    if len({tag.line for tag in tags}) > 1 or any(one.end < other.start - 3 for one, other in pairwise(tags)):
-        # A street may be taken for a town, but is seldom found among them.
-        tags = [tag for tag in tags if places.locate(tagged.text[tag.start : tag.end])] or tags
     best = max(tags, key=lambda tag: min(tag.score, 4) - 0.001 * tag.line)
     # A postcode may part the town from its country.
     beside = [tag for tag in tags if tag.line == best.line and abs(tag.start - best.start) < 50]
