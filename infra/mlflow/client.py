@@ -14,6 +14,7 @@ from talentloop.infra.settings import Settings, required
 from talentloop.schemas.errors import NotFound, TalentloopError, Unavailable
 
 _PROXIED = "mlflow-artifacts"
+_NOTE = "mlflow.note.content"
 
 
 class AlreadyExists(TalentloopError):
@@ -97,8 +98,14 @@ class Mlflow:
             run_id=run_id,
             params=listed(params),
             metrics=[{"key": key, "value": value, "timestamp": _now()} for key, value in metrics.items()],
-            tags=listed({"mlflow.note.content": note[:5000]}),
+            tags=listed({_NOTE: note[:5000]}),
         )
+
+    async def remove_notes(self, experiment_id: str) -> None:
+        noted = {"experiment_ids": [experiment_id], "filter": f"tags.`{_NOTE}` LIKE '%'"}
+        while runs := (await self.post("runs/search", **noted)).get("runs"):
+            for run in runs:
+                await self.post("runs/delete-tag", run_id=run["info"]["run_id"], key=_NOTE)
 
     async def end_run(self, run_id: str, status: str) -> None:
         await self.post("runs/update", run_id=run_id, status=status, end_time=_now())

@@ -226,7 +226,7 @@ class Registry:
                 "experiment"
             ]
             await self.mlflow.remove(found["artifact_location"])
-            await self._retire_experiment(found)
+            await self._retire_experiment(found, erasing=True)
 
     def _moving(self) -> AbstractAsyncContextManager[None]:
         return locked(self.mlflow, f"lock.{self.name}")
@@ -293,11 +293,13 @@ class Registry:
         else:
             await self.mlflow.post("registered-models/alias", name=self.name, alias=alias, version=version)
 
-    async def _retire_experiment(self, experiment: Mapping[str, str]) -> None:
+    async def _retire_experiment(self, experiment: Mapping[str, str], *, erasing: bool = False) -> None:
         """MLflow keeps a deleted experiment's name taken, and renames only a live one."""
         named = {"experiment_id": experiment["experiment_id"]}
         if experiment["lifecycle_stage"] == "deleted":
             await self.mlflow.post("experiments/restore", **named)
+        if erasing:  # a deleted run stays in MLflow's database, and its model card names recruiters
+            await self.mlflow.remove_notes(experiment["experiment_id"])
         await self.mlflow.post("experiments/update", **named, new_name=f"deleted-{uuid4().hex}")
         await self.mlflow.post("experiments/delete", **named)
 

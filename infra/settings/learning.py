@@ -33,7 +33,7 @@ class LearningSettings(Section):
     )
     max_searches: int = Field(100_000, ge=10, description="Training reads the latest searches with feedback.")
     max_applications: int = Field(
-        200_000, ge=0, description="Training reads the latest jobs' applications, up to this many; 0 is none."
+        100_000, ge=0, description="Training reads the latest jobs' applications, up to this many; 0 is none."
     )
     attributes: Names = Field(
         (),

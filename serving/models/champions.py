@@ -9,7 +9,7 @@ from talentloop.infra.mlflow.registry import Registry
 from talentloop.infra.process.loops import every
 from talentloop.infra.settings import Settings, required
 from talentloop.infra.settings.text import TextSettings
-from talentloop.schemas.errors import NotFound, Unavailable
+from talentloop.schemas.errors import TalentloopError, Unavailable
 from talentloop.schemas.scope import DEFAULT_TENANT
 from talentloop.serving.models.cache import ModelCache, cached_tenants
 from talentloop.serving.models.tenant_champion import IndexReady, TenantChampion
@@ -90,9 +90,9 @@ class Champions:
             async with asyncio.timeout(FIRST_LOOK_SECONDS):
                 if not await self._follow(tenant, champion):
                     return self._starting(tenant)
-        except (Unavailable, NotFound, TimeoutError):
+        except (TalentloopError, OSError) as error:  # the next poll tries again
             if not champion.own:
-                champion.problem = "MLflow does not answer, so this tenant's own champion is not loaded."
+                champion.problem = f"This tenant's own champion is not loaded yet ({type(error).__name__})."
         return champion
 
     async def _poll(self) -> None:

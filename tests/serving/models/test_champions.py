@@ -239,7 +239,9 @@ async def test_a_tenant_starts_from_the_deployments_champion_until_it_has_its_ow
         assert [move.by for move in (await registry.state()).moves] == ["me"]
 
         version = await acme.version("1")
+        await acme.mlflow.log(version.run_id, {}, {}, "It lost for the recruiter kim")
         await acme.delete()
+        assert "kim" not in str(await acme.mlflow.get("runs/get", run_id=version.run_id))
         await serves("acme", "default:1")
         with pytest.raises(NotFound):
             await acme.mlflow.download(version.source, L1_FILE)
