@@ -35,6 +35,8 @@ class Manifest(Part):
     """The attributes that those features read, case-folded."""
     fusion: dict[str, float] | None = None
     """A weight for each of fusion's terms; None is reciprocal rank fusion."""
+    orders_the_rest: bool = False
+    """Whether the model alone orders those who miss a must. If not, they are served by how far they miss."""
     blend: Blend
     encoder: str
     l2: str

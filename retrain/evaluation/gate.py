@@ -15,7 +15,7 @@ from talentloop.retrain.data.position_bias import PositionBias
 from talentloop.retrain.evaluation.evaluation import LEAST_JOBS, Comparison, compare, depth_agreement
 from talentloop.retrain.evaluation.slices import Slice, sliced
 from talentloop.retrain.learners.outside import Outside
-from talentloop.retrain.learners.ranker import L1, final_scores, l1_scores
+from talentloop.retrain.learners.ranker import L1, final_scores, l1_scores, tiers
 from talentloop.schemas.gate import Check
 from talentloop.serving.models.version import Model
 from talentloop.serving.text.phrases import Phrases
@@ -91,7 +91,7 @@ def beats_chance(case: Case) -> Check:
     if case.retrieval:
         return Check(name="chance", result="not_measured", detail="the final order is the champion's")
     # Chance within each tier, since the tiers are no merit of the model's.
-    chance = replace(compare(case.data, case.bias, -1.0 * case.data.rows.tier, case.new_scores), ndcg=None)
+    chance = replace(compare(case.data, case.bias, -tiers(case.model, case.data), case.new_scores), ndcg=None)
     return _compared("chance", chance.wins, chance, f"against a random order, agreement is {chance}")
 
 

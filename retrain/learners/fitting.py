@@ -7,10 +7,19 @@ from typing import Literal
 from talentloop.infra.settings import Settings
 from talentloop.retrain.data.dataset import Dataset, Mask
 from talentloop.retrain.data.position_bias import PositionBias, estimate
-from talentloop.retrain.evaluation.evaluation import Comparison, compare_retrieval
+from talentloop.retrain.evaluation.evaluation import Comparison, compare, compare_retrieval
 from talentloop.retrain.evaluation.gate import Case
 from talentloop.retrain.learners.outside import Outside
-from talentloop.retrain.learners.ranker import L1, changed, fit_fusion, fit_l1, fused_scores, with_l1
+from talentloop.retrain.learners.ranker import (
+    BLEND_SEARCHES,
+    L1,
+    changed,
+    final_scores,
+    fit_fusion,
+    fit_l1,
+    fused_scores,
+    with_l1,
+)
 from talentloop.schemas.errors import InvalidInput
 from talentloop.serving.models.version import Model
 from talentloop.serving.search.rank.features import FEATURES, attribute_of
@@ -100,6 +109,14 @@ def offer_l1(round_: Round, l1: L1 | Outside) -> None:
     case = round_.case
     model = with_l1(
         case.model, l1.graph, l1.names, round_.taught, round_.bias, case.settings.learning.attributes
+    )
+    # Those who meet every must always come first. Among the rest, the recruiters' own order must earn its place.
+    graded, free = (changed(model, orders_the_rest=flag) for flag in (False, True))
+    some = round_.taught.latest(BLEND_SEARCHES)
+    model = (
+        free
+        if compare(some, round_.bias, final_scores(graded, some), final_scores(free, some)).wins
+        else graded
     )
     case = replace(case, model=model, trainer=l1, retrieval=None)
     round_.offer("l1", case, case.comparison)

@@ -114,7 +114,14 @@ def l1_scores(model: Model, data: Dataset) -> Floats:
 def final_scores(model: Model, data: Dataset) -> Floats:
     """They give the order that would be served: by tier, and within one by the blend, which is from 0 to 1."""
     blend = model.blend(l1_scores(model, data).astype(np.float32), data.rows.l2.astype(np.float32))
-    return blend.astype(np.float64) - data.rows.tier
+    return blend.astype(np.float64) - tiers(model, data)
+
+
+def tiers(model: Model, data: Dataset) -> Floats:
+    """As this model would serve them, at least 1 apart. The feature has them in hundredths."""
+    logged = data.columns["tier"]
+    graded = np.where(np.isnan(logged), data.rows.tier, np.rint(100 * logged)).astype(float)
+    return np.sign(graded) if model.manifest.orders_the_rest else graded
 
 
 def fused_scores(model: Model, data: Dataset) -> Floats:

@@ -100,9 +100,15 @@ def test_without_deep_rows_or_negatives_nothing_is_shown(data, cold_start):
     assert results(successes)["negatives"] == "not_shown"
 
 
-def test_a_gain_that_the_tiers_would_keep_from_the_page_does_not_pass(data, cold_start):
-    by_years = np.nan_to_num(data.columns["years"]).astype(np.int8)
-    assert "quality" in failed(fitted(data.with_rows(tier=by_years), cold_start).case)
+def test_a_model_orders_those_who_miss_a_must_only_where_recruiters_show_that_it_should(
+    data, case, cold_start
+):
+    assert not case.model.manifest.orders_the_rest
+    unheeded = np.random.default_rng(0).integers(5, size=len(data.rows.grade))
+    learned = fitted(data.with_rows(tier=unheeded), cold_start).case
+    assert learned.model.manifest.orders_the_rest
+    qualified = learned.data.rows.tier == 0
+    assert learned.new_scores[qualified].min() > learned.new_scores[~qualified].max()
 
 
 def test_a_slice_that_lost_is_named(log, labelled, cold_start):
