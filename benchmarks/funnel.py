@@ -38,6 +38,7 @@ from talentloop.streams.indexing.writer import Indexer
 from talentloop.streams.outcomes.projector import OutcomeProjector
 
 DEPTH = 20
+BATCH = 200
 Judged = tuple[Search, set[str]]
 """A search, and the people who are relevant to it."""
 Pool = tuple[list[Candidate], dict[str, list[Judged]]]
@@ -115,7 +116,8 @@ async def load(clients: Clients, people: list[Candidate]) -> None:
     await Lifecycle(clients.opensearch, settings).build()
     await projector.rebuild()
     handle = Agents(stores, indexer, projector, settings).by_topic()[settings.topics.candidates]
-    await handle([(event, None) for event in events])
+    for start in range(0, len(events), BATCH):
+        await handle([(event, None) for event in events[start : start + BATCH]])
     await indexes.refresh(clients.opensearch, settings)
 
 
