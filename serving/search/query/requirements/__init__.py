@@ -93,11 +93,7 @@ def _read(
 def _need_of_role(query: Query, box: Typed, job: Job | None, is_resume: bool) -> Need:
     """An example person's title only hints at the role, as does a bare job that says little but where it is."""
     if box.about_work and not box.pasted and asking.preferences(box.about_work).title:
-        return (
-            "nice"
-            if parse(box.text).conditions and not any(t.plain for t in parse(box.text).wanted)
-            else "must"
-        )
+        return "nice" if parse(box.text).conditions and not parse(box.text).preferred else "must"
     if job and job.title:
         return "nice" if job.location and not job.description else "must"
     return "must" if (query.job_description or box.pasted or job) and not is_resume else "nice"

@@ -32,7 +32,7 @@ class Typed(NamedTuple):
 
 def typed(text: str, vocabulary: Vocabulary) -> Typed:
     box = parse(text)
-    plain = [term.text for term in box.wanted if term.plain]
+    plain = box.preferred
     sentence = " ".join(plain) if box.conditions else text
     found = [one for condition in box.conditions for one in _required(condition, vocabulary)]
     if len(plain) > LONG_BOX_WORDS or len(sentence) > STATEMENT_CHARACTERS:

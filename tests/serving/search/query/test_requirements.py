@@ -70,6 +70,8 @@ def read(text=None, job=None, **fields):
             "role: sales rep or recruiter | ?skill: Sales | skill: Salesforce",
         ),
         ("teacher, 3 years of teaching", "role: teacher | years: 3+ years | ?skill: Teaching"),
+        ("java OR python", "skill: Java or Python"),
+        ("chef (servsafe OR haccp)", "role: chef | skill: ServSafe or HACCP"),
         ("English teacher", "role: English teacher"),
         ("CPA", "certificate: CPA"),
         (
