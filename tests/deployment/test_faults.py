@@ -22,6 +22,7 @@ from kafka.errors import KafkaError
 
 from talentloop.infra import local
 from talentloop.infra.kafka import admin as kafka
+from talentloop.infra.kafka.connection import client_config
 from talentloop.infra.local.upkeep import wait_for_agents
 from talentloop.infra.opensearch import client as opensearch
 from talentloop.infra.redis import client as redis
@@ -116,7 +117,7 @@ class Load:
             time.sleep(0.5)
 
     def send_queries(self):
-        producer = KafkaProducer(**kafka.client_config(self.settings), max_block_ms=2000)
+        producer = KafkaProducer(**client_config(self.settings), max_block_ms=2000)
         while not self.stopping.wait(1):
             name = f"{self.model.prefix}-s{uuid.uuid4().hex}"
             query = json.dumps({"search_id": name, "text": "welder", "size": 3}).encode()

@@ -34,7 +34,9 @@ def stamp(event: Envelope, kind: int) -> Stamp:
 
 def stored_stamp(parts: list[Any]) -> Stamp:
     """Format 1 has no second part."""
-    return tuple([parts[0], 0, *parts[1:]] if len(parts) == 4 else parts)
+    if len(parts) == 4:
+        parts = [parts[0], 0, *parts[1:]]
+    return tuple(parts)
 
 
 def arrived(event: Envelope, arrival: datetime) -> None:

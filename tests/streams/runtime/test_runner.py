@@ -10,6 +10,7 @@ from kafka import KafkaProducer
 from kafka.admin import ConfigResource, ConfigResourceType
 
 from talentloop.infra.kafka import admin as kafka
+from talentloop.infra.kafka.connection import client_config, connection
 from talentloop.schemas import limits
 from talentloop.schemas.dead_letter import DeadLetter
 from talentloop.schemas.errors import Unavailable
@@ -51,7 +52,7 @@ def letters(settings):
 
 
 def producer(world, **options):
-    return closing(KafkaProducer(**kafka.client_config(world.settings), **options))
+    return closing(KafkaProducer(**client_config(world.settings), **options))
 
 
 def with_streams(settings, **changes):
@@ -206,6 +207,6 @@ async def test_a_consumer_that_reads_nothing_while_events_wait_is_stopped(bare, 
 
 def test_a_password_for_tls_is_never_sent_without_it(settings):
     secured = settings.kafka.model_copy(update={"security_protocol": "SASL_SSL", "username": "u"})
-    credentials = faust_app._credentials(kafka.connection(settings.model_copy(update={"kafka": secured})))
+    credentials = faust_app._credentials(connection(settings.model_copy(update={"kafka": secured})))
     assert credentials.protocol.value == "SASL_SSL"
     assert credentials.ssl_context.check_hostname
