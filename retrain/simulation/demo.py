@@ -68,10 +68,16 @@ async def claim(settings: Settings, *, generating: bool) -> None:
     (settings.home / MARKER).write_text("This deployment holds the demo's simulated feedback.\n")
 
 
-async def stored_people(settings: Settings) -> list[SimulatedPerson]:
+async def stored_people(
+    settings: Settings, generated: Sequence[SimulatedPerson] = ()
+) -> list[SimulatedPerson]:
+    """The truth about a generated person is known. Anyone else's is read from their profile."""
+    known = {person.candidate["id"]: person for person in generated}
     async with opensearch.connect(settings) as client:
         profiles = Stores(client, settings).profiles.scan()
-        return [own_pool.person(profile.candidate) async for profile in profiles if profile.candidate]
+        return [
+            known.get(one.id) or own_pool.person(one.candidate) async for one in profiles if one.candidate
+        ]
 
 
 async def play(
@@ -83,8 +89,7 @@ async def play(
 ) -> Outcome:
     """The people are loaded already. Without `generated`, jobs are made up for whoever is there."""
     seed, count = int(time.time()), max(searches // SEARCHES_A_JOB, 1)
-    known = {person.candidate["id"]: person for person in generated or ()}
-    people = [known.get(person.candidate["id"], person) for person in await stored_people(settings)]
+    people = await stored_people(settings, generated or ())
     if generated:
         openings = pool.openings(count + UNSEEN_JOBS, seed, kinds=pool.breadth(len(generated)))
     else:
