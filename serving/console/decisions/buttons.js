@@ -20,11 +20,11 @@ const USUAL_REJECTIONS = ["Lacks a must-have", "Too little experience", "Locatio
 export const reasonInWords = (reason) => (Object.hasOwn(NO_FAULT, reason) ? NO_FAULT[reason] : reason);
 
 /** Pressing the lit button changes nothing: only Undo takes a decision back. */
-export function DecisionButtons({ subject, interviews = false }) {
+export function DecisionButtons({ subject }) {
   const { now, pending } = useStage(subject);
   const button = ([stage, { label, icon, keys }]) => {
     const [lit, saving] = [now?.stage === stage, pending?.stage === stage];
-    if (stage === "interview" && !interviews) return null;
+    if (stage === "interview" && !subject.jobId) return null;
     const look = saving ? `${stage} saving` : stage;
     return html`<${Button} look=${look} icon=${icon} aria-pressed=${lit} aria-keyshortcuts=${keys} busy=${Boolean(pending)} onClick=${() => decide(subject, stage)}>${label}<//>`;
   };

@@ -42,7 +42,7 @@ export function Pipeline({ id, stage, person }) {
 
   const subjectOf = (member) => ({ id: member.candidate_id, name: nameOf(member), jobId: id });
   const card = (member, index) => html`<li key=${member.candidate_id}>
-    <${Card} interviews rank=${people.data.stage === "apply" && index + 1} subject=${subjectOf(member)} result=${member.result} person=${{ location: { city: member.city }, ...member.result?.profile, ...member }} />
+    <${Card} rank=${people.data.stage === "apply" && index + 1} subject=${subjectOf(member)} result=${member.result} person=${{ location: { city: member.city }, ...member.result?.profile, ...member }} />
   </li>`;
   const empty = html`<${State} title="Nobody here yet" text="People appear when they apply, and when you or a colleague decide on them." />`;
   const list = () => (people.items.length ? html`<ol class="cards">${people.items.map(card)}</ol>` : empty);

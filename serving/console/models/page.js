@@ -58,7 +58,7 @@ function Versions({ models: { versions, headlines, champion, challenger }, open,
   const rows = versions.map(({ version, created, passed }) => [
     html`<span class="row"><${Button} look="link" onClick=${() => open(version)}>${modelName(version)}<//>${alias(version)}</span>`,
     when(created),
-    html`<${GateBadge} result=${passed ? "passed" : "failed"} />`,
+    html`<${GateBadge} result=${passed ? "passed" : "held_back"} />`,
     score(headlines[version]),
     promote(version, passed),
   ]);

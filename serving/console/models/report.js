@@ -11,6 +11,7 @@ const FEATURES_SHOWN = 8;
 const RESULTS = {
   passed: ["good", "check", "Passed"],
   failed: ["bad", "cross", "Failed"],
+  held_back: ["bad", "cross", "Not passed"],
   not_shown: ["warn", "unknown", "Not shown"],
   not_measured: ["plain", "minus", "Not measured"],
 };

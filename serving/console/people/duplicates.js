@@ -10,7 +10,7 @@ import { toast } from "../shared/toast.js";
 import { Loaded, Panel } from "../shared/widgets.js";
 
 const SAME = { email: "the same e-mail", phone: "the same phone", resume: "nearly the same résumé" };
-const sharing = (same) => same.map((part) => SAME[part] ?? part).join(" and ");
+const sharing = (same) => new Intl.ListFormat("en").format(same.map((part) => SAME[part] ?? part));
 
 /** Those merged here: the server may list them for a moment longer. */
 const gone = new Set();

@@ -14,6 +14,9 @@ import { Profile } from "./profile.js";
 
 const JOBS_OFFERED = 5;
 
+/** The API ranks every open job. One that they do not qualify for is worth a look only in their own line of work. */
+const isInReach = ({ qualified, criteria }) => qualified !== false || criteria.some((one) => one.kind === "title" && one.need !== "exclude" && one.met);
+
 export function usePerson(id) {
   const profile = useLoad(() => get(path`candidates/${id}/profile`), [id]);
   return { id, profile, name: profile.data && nameOf(profile.data) };
@@ -24,10 +27,10 @@ export function Person({ person: { id, name, profile }, subject }) {
   const show = (person) => html`<div class="person">
     <div class="stack lead">
       <${Contact} person=${person} />
-      ${subject && html`<div class="deciding"><${DecisionButtons} subject=${subject} interviews=${Boolean(subject.jobId)} /><${DecisionLine} subject=${subject} /></div>`}
+      ${subject && html`<div class="deciding"><${DecisionButtons} subject=${subject} /><${DecisionLine} subject=${subject} /></div>`}
       <${PossibleDuplicates} person=${person} />
     </div>
-    <div class="stack with-us"><${Jobs} id=${id} name=${name} offLimits=${person.do_not_contact || person.consent_lapsed} /></div>
+    <div class="stack with-us"><${Jobs} id=${id} name=${name} decidedAbove=${subject?.jobId} offLimits=${person.do_not_contact || person.consent_lapsed} /></div>
     <${Profile} person=${person} />
   </div>`;
   return html`<${Loaded} from=${profile} what="The profile" show=${show} />`;
@@ -49,7 +52,7 @@ function Contact({ person }) {
     ${barred && html`<${Notice} tone="bad" text="Do not contact. ${barred} Searches leave them out." />`}`;
 }
 
-function Jobs({ id, name, offLimits }) {
+function Jobs({ id, name, decidedAbove, offLimits }) {
   const history = useLoad(async () => {
     const learn = learning();
     const { jobs } = await get(path`candidates/${id}/history`);
@@ -62,10 +65,10 @@ function Jobs({ id, name, offLimits }) {
   const listed = useRef(null);
   if (history.data) listed.current ??= history.data.map((entry) => entry.job);
   const known = (job) => listed.current?.some((one) => one.id === job.id);
-  const past = (job) => html`<${JobRow} key=${job.id} job=${job} id=${id} name=${name}><${Steps} steps=${history.data.find((entry) => entry.job.id === job.id)?.steps ?? []} /><//>`;
+  const past = (job) => html`<${JobRow} key=${job.id} job=${job} id=${id} name=${name} decidedAbove=${decidedAbove}><${Steps} steps=${history.data.find((entry) => entry.job.id === job.id)?.steps ?? []} /><//>`;
   const offered = ({ results }) => {
-    const fresh = results.map((one) => ({ ...one, id: one.job_id })).filter((job) => !known(job));
-    const row = (job) => html`<${JobRow} key=${job.id} job=${job} id=${id} name=${name}><${Ticks} criteria=${job.criteria ?? []} /><//>`;
+    const fresh = results.map((one) => ({ ...one, id: one.job_id })).filter((job) => !known(job) && isInReach(job));
+    const row = (job) => html`<${JobRow} key=${job.id} job=${job} id=${id} name=${name} decidedAbove=${decidedAbove}><${Ticks} criteria=${job.criteria} /><//>`;
     return fresh.length ? html`<ul class="job-rows">${fresh.map(row)}</ul>` : html`<p class="muted">No other open job suits them now.</p>`;
   };
   return html`
@@ -76,13 +79,12 @@ function Jobs({ id, name, offLimits }) {
     ${!offLimits && html`<section aria-label="Suitable jobs"><h2>Open jobs that suit them</h2><${Loaded} from=${suited} what="The jobs" show=${offered} /></section>`}`;
 }
 
-function JobRow({ job, id, name, children }) {
+function JobRow({ job, id, name, decidedAbove, children }) {
   const subject = { id, name: `${name} for ${job.title}`, jobId: job.id };
   return html`<li>
     <div class="row"><a class="title" dir="auto" href=${link("jobs", { id: job.id })}>${job.title}</a>${job.closed && html`<${Badge}>Closed<//>`}</div>
     ${children}
-    <${DecisionButtons} subject=${subject} interviews />
-    <${DecisionLine} subject=${subject} />
+    ${job.id !== decidedAbove && html`<${DecisionButtons} subject=${subject} /><${DecisionLine} subject=${subject} />`}
   </li>`;
 }
 

@@ -11,7 +11,7 @@ const VERDICTS = { met: ["check", "Met"], missed: ["cross", "Missed"], unknown: 
 const QUOTES_SHOWN = 2;
 
 /** `result` is absent for someone whom a search would not show. `children` are links below the proof. */
-export function Card({ rank, person, result, subject, interviews, children }) {
+export function Card({ rank, person, result, subject, children }) {
   const { now } = useStage(subject);
   const title = result?.evidence.find((quote) => quote.field === "title" && quote.text === person.title);
   const { location, years_experience: years, last_active: active } = person;
@@ -27,7 +27,7 @@ export function Card({ rank, person, result, subject, interviews, children }) {
       <p dir="auto">${title ? html`<${Marked} ...${title} />` : person.title}${person.company && html`<span class="muted"> at ${person.company}</span>`}</p>
       <p class="facts">${joined(place(location), location?.remote && "Open to remote", years != null && plural(Math.round(years), "year"), active && `Active ${ago(active)}`)}</p>
     </div>
-    <${DecisionButtons} subject=${subject} interviews=${interviews} />
+    <${DecisionButtons} subject=${subject} />
     <div class="proof">
       ${result && html`<${Proof} result=${result} />`}
       <div class="card-foot"><div class="row links">${children}</div><${DecisionLine} subject=${subject} /></div>
