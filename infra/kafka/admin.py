@@ -20,9 +20,7 @@ from kafka.errors import (
 )
 from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_fixed
 
-from talentloop.infra.kafka.connection import TIMEOUT_MS, unavailable
-from talentloop.infra.kafka.connection import client_config as client_config
-from talentloop.infra.kafka.connection import connection as connection
+from talentloop.infra.kafka.connection import TIMEOUT_MS, client_config, unavailable
 from talentloop.infra.settings import Settings
 from talentloop.schemas.errors import Unavailable
 

@@ -37,7 +37,8 @@ class _Api:
     progress: Progress
     cause: str = ""
     moved: float = 0
-    _told: float = 0
+    _told: str = ""
+    _quiet_until: float = 0
 
     def ready(self) -> bool:
         try:
@@ -53,12 +54,13 @@ class _Api:
 
     def _note(self, cause: str) -> None:
         now = time.monotonic()
-        self._told = self._told or now - 0.001  # What passes within seconds is not worth telling.
         if cause != self.cause:
             self.cause, self.moved = cause, now
-        if self.moved > self._told and now > self._told + _TELL_SECONDS:
+        # What passes within seconds is not worth telling.
+        self._quiet_until = self._quiet_until or now + _TELL_SECONDS
+        if cause != self._told and now > self._quiet_until:
             self.progress(f"  api: {cause}")
-            self._told = now
+            self._told, self._quiet_until = cause, now + _TELL_SECONDS
 
 
 def wait_until_ready(settings: Settings, roles: Sequence[str], progress: Progress) -> None:
