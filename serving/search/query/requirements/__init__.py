@@ -72,8 +72,17 @@ def _read(
         typed_role = query.text and _need_of_role(query, box, None, is_resume) == "must"
         role = of_title(preferences.title, vocabulary, "must") if typed_role and preferences.title else []
         return merged([*found, *role, *stored]) if query.text else list(stored)
-    if preferences.title and not (parse(box.text).conditions and any(one.kind == "role" for one in found)):
-        found += of_title(preferences.title, vocabulary, _need_of_role(query, box, job, is_resume))
+    # The words of a boolean string's conditions are read above, and are no part of a title.
+    parsed, title = parse(box.about_work), preferences.title
+    if parsed.conditions and not box.pasted:
+        has_role = any(one.kind == "role" and one.need != "exclude" for one in found)
+        title = (
+            None
+            if has_role
+            else asking.preferences(" ".join(parsed.preferred), job.title if job else None, description).title
+        )
+    if title:
+        found += of_title(title, vocabulary, _need_of_role(query, box, job, is_resume))
     if not is_resume:
         found += described(description, vocabulary)
     if preferences.years:
@@ -92,8 +101,8 @@ def _read(
 
 def _need_of_role(query: Query, box: Typed, job: Job | None, is_resume: bool) -> Need:
     """An example person's title only hints at the role, as does a bare job that says little but where it is."""
-    if box.about_work and not box.pasted and asking.preferences(box.about_work).title:
-        return "nice" if parse(box.text).conditions and not parse(box.text).preferred else "must"
+    if not box.pasted and asking.preferences(" ".join(parse(box.about_work).preferred)).title:
+        return "must"
     if job and job.title:
         return "nice" if job.location and not job.description else "must"
     return "must" if (query.job_description or box.pasted or job) and not is_resume else "nice"
