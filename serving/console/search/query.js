@@ -6,7 +6,7 @@ const AS_TEXT = ["text", "job_id", "job_description", "sort"];
 const AS_JSON = ["like", "requirements", "filters"];
 const SOURCES = ["text", "job_id", "job_description", "like"];
 
-export const isSet = (value) => value === 0 || (Boolean(value) && (typeof value !== "object" || Object.keys(value).length > 0));
+const isSet = (value) => value === 0 || (Boolean(value) && (typeof value !== "object" || Object.keys(value).length > 0));
 export const given = (values) => Object.fromEntries(Object.entries(values).filter(([, value]) => isSet(value)));
 const pick = (query, names) => given(Object.fromEntries(names.map((name) => [name, query[name]])));
 

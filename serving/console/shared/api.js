@@ -5,7 +5,7 @@ import { forRecruiters } from "./wording.js";
 
 const PATIENCE_MS = 60_000;
 
-export class Failure extends Error {
+class Failure extends Error {
   constructor(code, message) {
     super(caller.get()?.role === "admin" ? message : forRecruiters(code, message));
     this.code = code;
