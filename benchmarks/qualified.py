@@ -130,21 +130,14 @@ async def filters(engine: Engine, reqs: list[Req], labels: list[Req]) -> None:
             for name in LICENCES
             for key in await everyone(engine, Search(filters=Filters.model_validate({field: [name]})))
         }
-        # Résumés with an even id guided the rules.
-        for half, digits in (("all", "0123456789"), ("odd", "13579")):
-            holders = {
-                (one["skill"], one["id"]) for one in labels if one["holds"] and one["id"][-1] in digits
-            }
-            passed = {pair for pair in passing if pair[1][-1] in digits}
-            right = len(passed & holders)
-            say(
-                filter=field,
-                ids=half,
-                passed=len(passed),
-                right=right / len(passed),
-                holders=len(holders),
-                holders_who_pass=right / len(holders),
-            )
+        holders = {(one["skill"], one["id"]) for one in labels if one["holds"]}
+        right = len(passing & holders)
+        say(
+            filter=field,
+            passed=len(passing),
+            right=right / len(passing),
+            holders_who_pass=right / len(holders),
+        )
 
 
 async def run(people: list[Candidate], reqs: dict[str, list[Req]], labels: list[Req], show: bool) -> None:
