@@ -51,9 +51,8 @@ def read_ranker(path: Path, names: Sequence[str], attributes: Collection[str]) -
         raise InvalidInput(f"Cannot read {path}: {error.strerror}.") from None
     try:
         ranker = _lightgbm(content, names) if content.startswith(b"tree") else _onnx(content, names)
-        scores = session(ranker.graph, 1).run(
-            None, {"features": np.zeros((2, len(ranker.names)), np.float32)}
-        )[0]
+        if not np.isfinite(scores := _on_unknowns(ranker)).all() and not ranker.trees:
+            scores = _on_unknowns(ranker := _onnx(content, names, unknown=0))
     except InvalidInput:
         raise
     except Exception as error:  # neither library's errors have a common base
@@ -65,6 +64,8 @@ def read_ranker(path: Path, names: Sequence[str], attributes: Collection[str]) -
         raise InvalidInput(
             f"{path} gives {scores.size} numbers for 2 people. A ranker gives one score for each."
         )
+    if not np.isfinite(scores).all():
+        raise InvalidInput(f"{path} gives a score that is not a number where features are unknown or 0.")
     load_plugins()
     if lacking := [
         name for name in ranker.names if name not in FEATURES and not attribute_of(name, attributes)
@@ -76,6 +77,11 @@ def read_ranker(path: Path, names: Sequence[str], attributes: Collection[str]) -
     if len(set(ranker.names)) < len(ranker.names):
         raise InvalidInput(f"{path} names a feature twice. Give each once.")
     return ranker
+
+
+def _on_unknowns(ranker: Outside) -> Floats:
+    rows = np.full((2, len(ranker.names)), np.nan, np.float32)
+    return np.asarray(session(ranker.graph, 1).run(None, {"features": rows})[0])
 
 
 def _lightgbm(content: bytes, names: Sequence[str]) -> Outside:
@@ -93,8 +99,8 @@ def _lightgbm(content: bytes, names: Sequence[str]) -> Outside:
     return Outside(export_trees(trees), list(names or trees.feature_name()), trees)
 
 
-def _onnx(content: bytes, names: Sequence[str]) -> Outside:
-    """With L1's names for its input and its first output, and that output as a flat column."""
+def _onnx(content: bytes, names: Sequence[str], unknown: float = np.nan) -> Outside:
+    """With L1's names for its input and its first output, which is made flat. It reads `unknown` for NaN."""
     model = onnx.compose.add_prefix(onnx.load_from_string(content), "outside_")
     graph = model.graph
     stated: list[str] = next(
@@ -109,8 +115,11 @@ def _onnx(content: bytes, names: Sequence[str]) -> Outside:
     constants = {tensor.name for tensor in graph.initializer}
     (given,) = (each for each in graph.input if each.name not in constants)
     graph.node.insert(
-        0, helper.make_node("Cast", ["features"], [given.name], to=given.type.tensor_type.elem_type)
+        0, helper.make_node("Cast", ["filled"], [given.name], to=given.type.tensor_type.elem_type)
     )
+    graph.node.insert(0, helper.make_node("Where", ["is_unknown", "unknown", "features"], ["filled"]))
+    graph.node.insert(0, helper.make_node("IsNaN", ["features"], ["is_unknown"]))
+    graph.initializer.append(numpy_helper.from_array(np.array(unknown, np.float32), "unknown"))
     graph.node.append(helper.make_node("Reshape", [graph.output[0].name, "flat"], ["flattened"]))
     graph.node.append(helper.make_node("Cast", ["flattened"], ["score"], to=TensorProto.FLOAT))
     graph.initializer.append(numpy_helper.from_array(np.array([-1], np.int64), "flat"))

@@ -11,7 +11,6 @@ from pydantic import BaseModel, Field
 
 from talentloop.infra.mlflow.registry import Move, Registry, Version
 from talentloop.infra.settings import Settings, required
-from talentloop.infra.status import public_url
 from talentloop.schemas.base import Name, Strict
 from talentloop.schemas.errors import NotFound
 from talentloop.schemas.gate import Check
@@ -180,5 +179,5 @@ def _headline(version: Version, metrics: dict[str, float]) -> Headline | None:
 
 
 def _page(settings: Settings, *parts: str) -> str:
-    server = (public_url(settings.mlflow.url) or "").rstrip("/")
+    server = (settings.mlflow.url or "").rstrip("/")
     return f"{server}/#/{'/'.join(quote(part, safe='') for part in parts)}"
