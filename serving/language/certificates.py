@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
 from talentloop.schemas.candidate import Certificate
 from talentloop.serving.language import having
-from talentloop.serving.language.cues import HAS_HAN, Cues, lowered
+from talentloop.serving.language.certificate_list import Alias, certificate_names, listed_certificates
+from talentloop.serving.language.cues import HAS_HAN, lowered
 from talentloop.serving.language.folding import label
 from talentloop.serving.language.having import Status
-from talentloop.serving.language.lists import lines
 
 BARE, NAMED, CLAIMED = range(3)
 """How firmly a mention speaks: an item in a long list; a line or a title; "licensed", "I am a", a licence number."""
@@ -28,10 +28,9 @@ _BROKEN = re.compile(r"[a-z]{3}[.,;]\s")
 _IN_PART = re.compile(r"\b(?:level|parts?|sections?|of (?:4|four))\b|级|科")
 _CLAIM_BEFORE = re.compile(
     rf"(?:(?:\b(?:{PAPER}|active|current|valid|registered|holds?|holding|held|have|possess\w*|earned"
-    rf"|obtained|received"
-    r"|passed|achieved|attained|awarded|acquired|maintains?|am|i'm|as|became|qualified|examinierter?"
-    r"|geprufter?|als|soy|como"
-    r"|poseo)\b|持有|取得|获得|拥有|具有|考取)(?:[ :(-]+(?:an?|my|the|in|as|de|en|[\w'/]+ ?(?:,|and|&|/)))*"
+    r"|obtained|received|passed|achieved|attained|awarded|acquired|maintains?|am|i'm|as|became|qualified"
+    r"|examinierter?|geprufter?|als|soy|como|poseo)\b|持有|取得|获得|拥有|具有|考取)"
+    r"(?:[ :(-]+(?:an?|my|the|in|as|de|en|[\w'/]+ ?(?:,|and|&|/)))*"
     r"(?:[ :(-]+\w+)??)[\s:(-]*$"
 )
 _CLAIM_AFTER = re.compile(
@@ -52,9 +51,8 @@ _STUDY_BEFORE = re.compile(
 _PASSED = re.compile(r"\b(?:pass(?:ed|ing)|bestanden|aprobad[oa])\b|通过")
 _NO_HOLDING_AFTER = re.compile(
     r"['’]s\b|[ -](?:firms?|offices?|practices?|staff|team|society|association|institute|chapter|board"
-    r"|members?(?:hip)?"
-    r"|llc|llp|inc|pc|p\.c|pllc|& (?:co|associates)|clients?|recruit\w+|positions?|supervision|standards?"
-    r"|regulations?|guidelines|protocols?|programs)\b|事务所"
+    r"|members?(?:hip)?|llc|llp|inc|pc|p\.c|pllc|& (?:co|associates)|clients?|recruit\w+|positions?"
+    r"|supervision|standards?|regulations?|guidelines|protocols?|programs)\b|事务所"
 )
 _NO_HOLDING_BEFORE = re.compile(
     r"\b(?:(?:institute|society|association|board|college|team|staff|duties|work|supervision|position) of"
@@ -76,19 +74,6 @@ class Mention(NamedTuple):
     start: int
     end: int
     firmness: int = NAMED
-
-
-class _Entry(NamedTuple):
-    aliases: list[str]
-    implied: list[str]
-    unless: list[str]
-
-
-class _Alias(NamedTuple):
-    name: str
-    ambiguous: bool
-    capitals: bool
-    plural: bool = False
 
 
 def find(text: str) -> list[Mention]:
@@ -134,7 +119,7 @@ def in_item(item: str) -> tuple[tuple[str, Status], ...]:
 
 def named(text: str) -> Iterator[tuple[int, int, str, bool]]:
     """For a query: each name's start and end, its usual name, and whether it has other meanings."""
-    return ((start, end, one.name, one.ambiguous) for start, end, one in _cues().find(text))
+    return ((start, end, one.name, one.ambiguous) for start, end, one in certificate_names().find(text))
 
 
 @lru_cache(20_000)
@@ -171,14 +156,16 @@ def usual_names(entry: str) -> tuple[str, ...]:
 def with_implied(names: Iterable[str]) -> list[str]:
     """Each once, followed by those that come with it: a nurse practitioner is a registered nurse."""
     held = list(names)
-    implied = [more for name in held if name in _entries() for more in _entries()[name].implied]
+    implied = [
+        more for name in held if name in listed_certificates() for more in listed_certificates()[name].implied
+    ]
     return list(dict.fromkeys(held + implied))
 
 
-def _names(text: str) -> list[tuple[int, int, _Alias]]:
+def _names(text: str) -> list[tuple[int, int, Alias]]:
     """ "Certified Public Accountant (CPA)" is one name, so that a word before or after it speaks of both."""
-    found: list[tuple[int, int, _Alias]] = []
-    for start, end, alias in _cues().find(text)[:MOST_MENTIONS]:
+    found: list[tuple[int, int, Alias]] = []
+    for start, end, alias in certificate_names().find(text)[:MOST_MENTIONS]:
         written, opening = text[start:end], text[max(start - CONTEXT, 0) : start].rpartition("\n")[2]
         if _BROKEN.search(written) or (
             "\n" in written and len(opening) < SHORT_LINE // 2 and not _follows(found, start, alias)
@@ -186,7 +173,7 @@ def _names(text: str) -> list[tuple[int, int, _Alias]]:
             continue
         if _follows(found, start, alias):
             first, _, other = found.pop()
-            alias = _Alias(
+            alias = Alias(
                 alias.name, alias.ambiguous and other.ambiguous, False, alias.plural or other.plural
             )
             start, end = first, end + text.startswith(")", end)
@@ -194,11 +181,11 @@ def _names(text: str) -> list[tuple[int, int, _Alias]]:
     return found
 
 
-def _follows(found: list[tuple[int, int, _Alias]], start: int, alias: _Alias) -> bool:
+def _follows(found: list[tuple[int, int, Alias]], start: int, alias: Alias) -> bool:
     return bool(found) and found[-1][2].name == alias.name and start - found[-1][1] <= 3
 
 
-def _judged(text: str, start: int, end: int, alias: _Alias) -> Mention | None:
+def _judged(text: str, start: int, end: int, alias: Alias) -> Mention | None:
     lower, written = lowered(text), text[start:end]
     before, after = lower[max(start - CONTEXT, 0) : start], lower[end : end + CONTEXT].partition("\n")[0]
     opening = before.rpartition("\n")[2]
@@ -221,7 +208,9 @@ def _judged(text: str, start: int, end: int, alias: _Alias) -> Mention | None:
         near = text[max(start - min(len(opening), NEAR), 0) : end + min(len(after), NEAR)]
         itemised = listed or _is_no_sentence(line) or _is_names(near) or _opens(text, start, end, opening)
         apart = claimed or (itemised and not having.tells_of_others(opening))
-        foreign = any(word in f"{opening[-50:]} {after[:50]}" for word in _entries()[alias.name].unless)
+        foreign = any(
+            word in f"{opening[-50:]} {after[:50]}" for word in listed_certificates()[alias.name].unless
+        )
         status = _status(before, opening, after) if apart and not (alias.plural or foreign) else "other"
     if status == "held" and _STUDY_AFTER.match(after):
         # A passed exam yields to "candidate" elsewhere: a licence may ask for more.
@@ -271,38 +260,3 @@ def _opens(text: str, start: int, end: int, line_before: str) -> bool:
 def _under_heading(lower: str, start: int) -> bool:
     above = lower[max(start - 250, 0) : start].split("\n")[-6:]
     return any(len(line) < 45 and _HEADING.match(line) for line in above)
-
-
-@cache
-def _entries() -> dict[str, _Entry]:
-    entries = {}
-    for listed in "; ".join(lines("certificates")).split("; "):
-        entry, _, unless = listed.partition(" ! ")
-        names, _, implied = entry.partition(" > ")
-        aliases = names.split(" = ")
-        entries[aliases[0].lstrip("~")] = _Entry(
-            aliases, implied.split(", ") if implied else [], unless.split()
-        )
-    return entries
-
-
-@cache
-def _cues() -> Cues[_Alias]:
-    phrases: list[tuple[str, _Alias]] = []
-    plurals: list[tuple[str, _Alias]] = []
-    for name, entry in _entries().items():
-        for listed in entry.aliases:
-            spelling = listed.lstrip("~^")
-            short = spelling.isupper() and spelling.isalpha() and len(spelling) <= 4
-            alias = _Alias(name, listed[0] == "~", short or listed[0] == "^")
-            forms = {spelling, spelling.replace(" and ", " & "), ".".join(spelling) if short else spelling}
-            phrases += [(form, alias) for form in forms]
-            if (
-                not alias.ambiguous
-                and spelling.isascii()
-                and not re.search(r"[s\d+]$|Licen|Certific|Cred", spelling)
-            ):
-                plurals.append((f"{spelling}s", alias._replace(plural=True)))
-            elif re.search(r"(?:License|Certificate|Certification|Credential)$", spelling):
-                phrases.append((f"{spelling}s", alias))
-    return Cues(phrases + plurals)

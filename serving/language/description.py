@@ -55,9 +55,7 @@ _YEARS_ASKED = re.compile(rf"{YEARS.pattern}(?:'? (?:of |de )?(?:experien\w+|\w*
 _EXPERIENCE = re.compile(
     r"experien|\bexp\b|erfahrung|praxis|经验|经历|minimum|at least|mindestens|mínimo|\d\+"
 )
-_BOASTS = re.compile(
-    r"\b(?:we have|we've|we bring|our company|for (?:over|more than|nearly)|founded|seit)\b[^.]*$"
-)
+BOASTS = re.compile(r"\b(?:we have|we've|we bring|our company|for (?:over|more than|nearly)|founded|seit)\b")
 _SMALL_PRINT = re.compile(
     r"equal (?:employment )?opportunit|without regard to|regardless of|reasonable accommodation|affirmative action"
     r"|401 ?\(?k|paid time off|dental,? (?:and |& )?vision|e-verify|sexual orientation|veteran status"
@@ -93,7 +91,7 @@ def years_in(text: str) -> float | None:
             lower[found.end() : found.end() + 80],
         )
         about_work = len(lower) < 200 or _EXPERIENCE.search(before + found[0] + after)
-        if about_work and years <= MOST_YEARS and not _BOASTS.search(before):
+        if about_work and years <= MOST_YEARS and not BOASTS.search(before.rpartition(".")[2]):
             return years
     return None
 

@@ -4,11 +4,10 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from talentloop.schemas import limits
 from talentloop.schemas.events import Job
 from talentloop.schemas.requirements import ALTERNATIVE_CHARACTERS, Need, Requirement
 from talentloop.schemas.search import Preferences, Query
-from talentloop.serving.language import asking, skills
+from talentloop.serving.language import asking
 from talentloop.serving.language.box import parse
 from talentloop.serving.language.description import relevant
 from talentloop.serving.language.skills import Vocabulary
@@ -51,7 +50,7 @@ def read(
                 "^.*的(?=..)|^(?:招聘|诚聘|寻找|找)(?:一[名位个])?", "", preferences.title
             )
         requirements = _read(query, box, job, preferences, vocabulary)
-        preferences = _agreeing(preferences, requirements)
+        preferences = edits.agreeing(preferences, requirements)
     update = {"preferences": preferences, "requirements": requirements, "stamp": edits.stamp(preferences)}
     return Asked(query.model_copy(update=update), preferences, box.text)
 
@@ -106,17 +105,3 @@ def _need_of_role(query: Query, box: Typed, job: Job | None, is_resume: bool) ->
     if job and job.title:
         return "nice" if job.location and not job.description else "must"
     return "must" if (query.job_description or box.pasted or job) and not is_resume else "nice"
-
-
-def _agreeing(preferences: Preferences, requirements: list[Requirement]) -> Preferences:
-    """With the years and every skill that the requirements ask for, so that an edit of either starts from the same."""
-    wanted = [one for one in requirements if one.need != "exclude"]
-    named = [
-        skills.canonical(name)
-        for one in wanted
-        if one.kind in ("skill", "certificate")
-        for name in one.any_of
-    ]
-    years = next((one.min_years for one in wanted if one.kind == "years"), None)
-    listed = list(dict.fromkeys(preferences.skills + named))[: limits.FILTER_ITEMS]
-    return preferences.model_copy(update={"skills": listed, "years": years})

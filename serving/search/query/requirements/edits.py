@@ -25,18 +25,20 @@ def preferences_after(requirements: list[Requirement], before: Preferences) -> P
     unchanged = parts and all(asked.issuperset(one.any_of) for one in parts)
     title = before.title if unchanged else next(iter(roles), None)
     level = seniority(title or "")
-    named = [
-        skills.canonical(name)
-        for one in wanted
-        if one.kind in ("skill", "certificate")
-        for name in one.any_of
-    ]
     return Preferences(
         title=title,
         seniority=before.seniority if unchanged or level is None else LEVELS[level],
-        skills=list(dict.fromkeys(named))[: limits.FILTER_ITEMS],
-        years=next((one.min_years for one in wanted if one.kind == "years"), None),
+        skills=_skills(wanted, []),
+        years=_years(wanted),
         keywords=before.keywords,
+    )
+
+
+def agreeing(preferences: Preferences, requirements: list[Requirement]) -> Preferences:
+    """With the years and every skill that the requirements ask for, so that an edit of either starts from the same."""
+    wanted = [one for one in requirements if one.need != "exclude"]
+    return preferences.model_copy(
+        update={"skills": _skills(wanted, preferences.skills), "years": _years(wanted)}
     )
 
 
@@ -44,9 +46,13 @@ def requirements_after(preferences: Preferences, before: list[Requirement]) -> l
     """The title, skills and years are the preferences'. A skill keeps its need, and a new one is nice to have."""
     listed = {_key(skill): skill for skill in preferences.skills}
     found = of_title(preferences.title, built_in(), "must")[:1] if preferences.title else []
-    if preferences.years:
-        need = next((one.need for one in before if one.kind == "years"), "nice")
-        found.append(Requirement(kind="years", min_years=preferences.years, need=need))
+    years = next((one for one in before if one.kind == "years" and one.need != "exclude"), None)
+    if years and years.min_years == preferences.years:
+        found.append(years)  # with its upper bound, which preferences cannot hold
+    elif preferences.years:
+        found.append(
+            Requirement(kind="years", min_years=preferences.years, need=years.need if years else "nice")
+        )
     for one in before:
         if one.need == "exclude" or one.kind not in ("role", "skill", "certificate", "years"):
             found.append(one)
@@ -64,6 +70,15 @@ def with_skills(requirements: list[Requirement], names: list[str]) -> list[Requi
         if _key(name) not in asked
     ]
     return [*requirements, *more][:MOST_REQUIREMENTS]
+
+
+def _skills(wanted: list[Requirement], first: list[str]) -> list[str]:
+    named = [name for one in wanted if one.kind in ("skill", "certificate") for name in one.any_of]
+    return list(dict.fromkeys([*first, *map(skills.canonical, named)]))[: limits.FILTER_ITEMS]
+
+
+def _years(wanted: list[Requirement]) -> float | None:
+    return next((one.min_years for one in wanted if one.kind == "years"), None)
 
 
 def _key(name: str) -> str:

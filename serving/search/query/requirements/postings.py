@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from talentloop.schemas.requirements import Need
 from talentloop.serving.language.cues import lowered
+from talentloop.serving.language.description import BOASTS
 
 HEADING_CHARACTERS = 60
 PARAGRAPH_CHARACTERS = 450
@@ -32,7 +33,6 @@ _ASKS = re.compile(
     r"|at least|minimum|suchen .{0,60}\bmit|mindestens|buscamos .{0,60}\bcon|se requiere|minimo)\b"
     r"|\d\+? years|要求|必须|以上"
 )
-_BOASTS = re.compile(r"\b(?:we have|we've|we bring|our company|for (?:over|more than|nearly)|founded|seit)\b")
 _RESUME = re.compile(
     r"(?:19|20)\d\d ?(?:[-–—]|to|bis) ?(?:\w{3,9}\.? |\d\d?[/.])?(?:(?:19|20)\d\d|present|current|heute)"
 )
@@ -53,7 +53,7 @@ def statements(description: str) -> Iterator[tuple[str, Need]]:
             lower = lowered(sentence)
             if within == "nice":
                 yield sentence, "nice"
-            elif not _BOASTS.search(lower) and (
+            elif not BOASTS.search(lower) and (
                 _ASKS.search(lower) or (within == "must" and not _is_pitch(line, lower))
             ):
                 yield sentence, "must"

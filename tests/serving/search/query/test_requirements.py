@@ -153,6 +153,12 @@ def test_either_requirements_or_preferences_can_be_edited_again_and_again():
         assert said(query) == [f"role: {title}", "skill: NetSuite", "-industry: Banking", "?skill: Excel"]
 
 
+def test_editing_preferences_keeps_what_they_cannot_hold():
+    query = intent(Query(text="analyst, at most 2 years")).query
+    query.preferences = query.preferences.model_copy(update={"title": "auditor"})
+    assert said(intent(query).query) == ["role: auditor", "years: at most 2 years"]
+
+
 def test_preferences_alone_replace_what_would_be_read():
     assert read("accountant with SAP", preferences={"title": "chef", "years": 2}) == [
         "role: chef",
