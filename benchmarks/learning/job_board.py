@@ -10,7 +10,8 @@ from pyarrow import parquet
 
 from benchmarks.learning.deployment import Deployment, scratch
 
-LATER_SHARE = 0.25
+CUT = "2014-12-24"
+"""About a third of the jobs were first viewed on this day or later."""
 BASELINES = {
     "distance alone": ["distance"],
     "LightGBM on four features": ["distance", "title_match", "years", "job_count"],
@@ -26,9 +27,8 @@ def study(folder: Path) -> dict:
     with (folder / "views.csv").open(encoding="utf-8") as file:
         for view in sorted(csv.DictReader(file), key=lambda view: view["date"]):
             views[view["job_id"]].append(view)
-    later = list(views)[-round(LATER_SHARE * len(views)) :]
-    cut = views[later[0]][0]["date"]
-    earlier = [view for job in views.values() for view in job if view["date"] < cut]
+    later = [job for job in views if views[job][0]["date"] >= CUT]
+    earlier = [view for job in views.values() for view in job if view["date"] < CUT]
     viewers = {job: {view["candidate_id"] for view in views[job]} for job in later}
     with scratch() as site:
 
