@@ -127,6 +127,11 @@ def _judged(request: Request, jobs: Sequence[Job], page: Page, size: int) -> lis
         pool = stages.unretrieved(intent, page.cards, request.now, judge.phrase_columns(intent, [parsed]))
         _, ranking = stages.rank(intent, pool, model, 1)
         stage = {name: float(column[0]) for name, column in ranking.stages.items()}
+        roles = [
+            at for at, one in enumerate(intent.requirements) if one.kind == "role" and one.need != "exclude"
+        ]
+        if roles and all(stage[judge.verdict_name(at)] == 0 for at in roles):
+            continue  # another trade altogether
         qualified = intent.has_musts and stage["tier"] == 0
         scored.append(
             ((qualified + float(np.nanmean([stage["final"], stage["fit"]]))) / 2, job, intent, ranking)

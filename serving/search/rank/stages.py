@@ -106,6 +106,8 @@ def l1(intent: Intent, pool: Pool, model: Ranker) -> Ranking:
     features = feature_columns(intent, pool, model.manifest.features)
     verdicts = map(judge.verdict_name, range(len(intent.requirements)))
     stages = {name: pool.retrieval[name] for name in ("tier", "fit", *verdicts)}
+    if model.manifest.orders_the_rest:  # those who meet every must still come first
+        stages["tier"] = np.sign(stages["tier"])
     stages |= {"fused": _fused(pool, model), "l1": model.l1(features)}
     return Ranking(pool.cards.refs, features, stages)
 

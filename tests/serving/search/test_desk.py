@@ -118,7 +118,7 @@ async def test_the_jobs_for_a_person_are_open_and_would_take_them(desk):
     await desk.send("feedback", feedback("reject", "kim", "rejected"))
     await desk.clients.stores(Scope()).jobs.refresh()
 
-    assert [one.job_id for one in await desk.engine.jobs_for("kim", Scope())] == ["near", "far", "unlike"]
+    assert [one.job_id for one in await desk.engine.jobs_for("kim", Scope())] == ["near", "far"]
     assert await desk.engine.jobs_for("never", Scope()) == []
     with pytest.raises(NotFound):
         await desk.engine.jobs_for("kim", Scope("other"))
