@@ -100,7 +100,7 @@ def attempts(ids):
         "GET /v1/candidates/{candidate_id}/history": plain,
         "GET /v1/candidates/{candidate_id}/jobs": plain,
         "GET /v1/candidates/{candidate_id}/export": plain,
-        "POST /v1/candidates/{candidate_id}/merge": [{"json": {"into": "1"}}],
+        "POST /v1/candidates/{candidate_id}/merge": [{"json": {"into": "2"}}],
         "POST /v1/candidates/{candidate_id}/stage": [{"json": {"job_id": ids.job, "stage": "reject"}}],
         "POST /v1/candidates/{candidate_id}/erase": plain,
         "GET /v1/jobs": [{}, {"params": {"text": ids.job}}],
@@ -239,6 +239,12 @@ def test_the_owner_finds_the_traces_that_the_others_must_not(world):
         assert "Quenby" in world.call("owner", route, world.ids, **request).text, route
 
 
+@pytest.mark.parametrize(("who", "total"), [("owner", 3), ("colleague", 2), ("stranger", 2), ("operator", 0)])
+def test_totals_and_facets_count_only_those_whom_a_key_sees(world, who, total):
+    answer = world.call(who, "POST /v1/search", json={"text": "+chef", "facets": ["title"]}).json()
+    assert answer["total"] == sum(value["count"] for value in answer["facets"].get("title", [])) == total
+
+
 @pytest.mark.parametrize("who", ["stranger", "operator", "colleague"])
 def test_an_outsider_finds_no_trace_and_changes_nothing(world, who):
     # A colleague shares the tenant's jobs.
@@ -261,12 +267,6 @@ def test_an_outsider_finds_no_trace_and_changes_nothing(world, who):
     assert world.as_the_owner_sees_it() == before
 
 
-@pytest.mark.parametrize(("who", "total"), [("owner", 3), ("colleague", 2), ("stranger", 2), ("operator", 0)])
-def test_totals_and_facets_count_only_those_whom_a_key_sees(world, who, total):
-    answer = world.call(who, "POST /v1/search", json={"text": "+chef", "facets": ["title"]}).json()
-    assert answer["total"] == sum(value["count"] for value in answer["facets"].get("title", [])) == total
-
-
 @pytest.mark.parametrize(("tenant", "groups"), [("globex", ["executive"]), ("default", None), ("acme", None)])
 def test_a_query_on_kafka_finds_no_trace(world, tenant, groups):
     with Client(world.settings.for_tenant(tenant)) as client:
@@ -283,7 +283,7 @@ def test_an_event_on_kafka_reaches_only_its_own_tenant(world):
     world.send(
         "globex",
         {"type": "candidate.patched", "candidate": {"id": "1", "name": "Sam Doe"}},
-        {"type": "candidate.merged", "candidate_id": "secret-person", "into": "1"},
+        {"type": "candidate.merged", "candidate_id": "secret-person", "into": "2"},
         {
             "type": "feedback",
             "action": "reject",
