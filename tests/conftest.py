@@ -33,6 +33,10 @@ hypothesis_settings.load_profile("seeded")
 # A developer's own deployment must never be reached from a test.
 for name in [name for name in os.environ if name.startswith(PREFIX) and name != f"{PREFIX}CACHE"]:
     del os.environ[name]
+# The tests start many processes. Python would compile our source anew in each, and Java's slow compiler takes
+# as long as the rest of OpenSearch's start.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+os.environ[variable("local.opensearch_java_options")] = "-XX:TieredStopAtLevel=1"
 
 
 def pytest_configure():

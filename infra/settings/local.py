@@ -4,11 +4,12 @@ from pathlib import Path
 
 from pydantic import Field
 
-from talentloop.infra.settings.section import Section
+from talentloop.infra.settings.section import Names, Section
 
 
 class LocalSettings(Section):
     opensearch_heap_mb: int = Field(1024, ge=256, description="1 GB serves a million profiles.")
+    opensearch_java_options: Names = Field((), description="Further options for OpenSearch's Java.")
     redis_memory_mb: int = Field(1024, ge=16, description="Past this, the oldest cursors are dropped.")
     log_mb: float = Field(10, gt=0, description="Each process keeps two logs of about this size.")
     start_seconds: float = Field(300, gt=0, description="How long `up` waits, once downloads are done.")

@@ -180,6 +180,7 @@ def test_logs_and_command_lines_hold_no_secret_and_no_profile_text(whole):
     assert [text for text in (*secrets(whole), "Vantreska", "Zymurgist") if text in written] == []
 
 
+@pytest.mark.long
 def test_down_leaves_no_process_and_up_brings_everything_back(whole, talentloop):
     add(whole, id="kept-1", title="Lighthouse Keeper")
     before, processes = talentloop(whole.home, "status", "--json"), family(whole)

@@ -101,6 +101,7 @@ def program(folder: Path, settings: Settings, wiring: Wiring) -> Program:
         f"-Dopensearch.path.home={installation.opensearch}",
         f"-Dopensearch.path.conf={config}",
         "-Dopensearch.distribution.type=tar",
+        *settings.local.opensearch_java_options,
     ]
     main = ["-cp", f"{installation.opensearch}/lib/*", "org.opensearch.bootstrap.OpenSearch"]
     command = [str(installation.java), *JAVA_OPTIONS, *options, *main]
