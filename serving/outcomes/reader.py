@@ -17,7 +17,7 @@ from talentloop.infra.redis.client import RedisAway, reaching
 from talentloop.infra.settings import Settings
 from talentloop.infra.stores import Stores
 from talentloop.infra.stores.ids import qualified, split
-from talentloop.infra.stores.outcome_keys import Keys
+from talentloop.infra.stores.outcome_keys import Keys, context
 from talentloop.infra.stores.state.outcome import CONTACTED, FINALIST, HIRED, REJECTED, REPLIED, outcome
 from talentloop.schemas.errors import Unavailable
 from talentloop.schemas.scope import Scope
@@ -91,27 +91,31 @@ class Outcomes:
         )
         return History(contacts, replies, *_best(hires, hire_weights, MOST_HIRES))
 
-    async def marks(self, tenant: str, ids: Sequence[str]) -> dict[str, Marks]:
-        """Of those who were a finalist or hired, for any job."""
+    async def marks(self, tenant: str, ids: Sequence[str], other_than: str | None = None) -> dict[str, Marks]:
+        """Of those who were hired for any job, or a finalist for one that is not the job `other_than`."""
         with reaching():
             if (read := await self._read(tenant, ids)) is None:
                 return {}
         owners, entries = read[1]
         flags = np.zeros(len(ids), np.uint8)
-        np.bitwise_or.at(flags, owners, entries["flags"])
+        counted = np.where(
+            _elsewhere(entries, tenant, other_than), entries["flags"], entries["flags"] & HIRED
+        )
+        np.bitwise_or.at(flags, owners, counted)
         return {
             ids[row]: Marks(bool(flags[row] & FINALIST), bool(flags[row] & HIRED))
             for row in np.flatnonzero(flags & (FINALIST | HIRED)).tolist()
         }
 
-    async def finalists(self, tenant: str, title: Vectors) -> list[str]:
-        """Those who were interviewed and not hired for a job like this title, the most alike first."""
+    async def finalists(self, tenant: str, title: Vectors, other_than: str | None = None) -> list[str]:
+        """Those who were interviewed and not hired for another job like this title, the most alike first."""
         with reaching():
             if (read := await self._read(tenant, [])) is None:
                 return []
             listed = await self._listed("finalists", tenant, read[0])
             weights = await self._titles.weights(tenant, listed.entries["context"], title)
-        return _best(listed, weights * (weights >= SIMILAR), MOST_FINALISTS)[0]
+        counted = (weights >= SIMILAR) & _elsewhere(listed.entries, tenant, other_than)
+        return _best(listed, weights * counted, MOST_FINALISTS)[0]
 
     async def _held(self, stores: Stores, job_id: str) -> tuple[str, dict[str, str]]:
         with suppress(RedisAway), reaching():
@@ -160,6 +164,13 @@ class Outcomes:
             )
             self._lists[key] = listed
         return listed
+
+
+def _elsewhere(entries: NDArray[Any], tenant: str, job_id: str | None) -> NDArray[np.bool_]:
+    if not job_id:
+        return np.ones(len(entries), bool)
+    own = np.frombuffer(unhexlify(context(qualified(tenant, job_id))), ENTRY["context"])
+    return np.asarray(entries["context"] != own[0])
 
 
 def _best(listed: _Listed, weights: Column, most: int) -> tuple[list[str], Column]:

@@ -203,6 +203,9 @@ async def test_an_application_is_no_judgement_and_finalists_are_those_not_hired(
     assert await world.outcomes.marks("default", list("abc")) == {"b": (True, False), "c": (False, True)}
     for title, finalists in {"Pastry Chef": ["b"], "Tax Accountant": []}.items():
         assert await world.outcomes.finalists("default", phrase_encoder().titles([title])[0]) == finalists
+    chef = phrase_encoder().titles(["Pastry Chef"])[0]
+    assert [await world.outcomes.finalists("default", chef, job) for job in "jk"] == [[], ["b"]]
+    assert await world.outcomes.marks("default", list("abc"), "j") == {"c": (False, True)}
 
 
 async def test_no_event_counts_as_later_than_its_arrival_and_a_replay_agrees(world):
