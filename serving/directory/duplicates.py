@@ -53,7 +53,8 @@ async def groups(directory: Directory, size: int) -> tuple[list[Group], bool]:
         checked.update(fresh)
         people = await directory.people(key for ids in fresh for key in sorted(ids))
         for ids in fresh:
-            if time.monotonic() < deadline:
+            # A pair is quick to check, so a busy machine leaves none out.
+            if len(ids) == 2 or time.monotonic() < deadline:
                 found = await asyncio.to_thread(
                     _joined, found, [people[key] for key in sorted(ids & people.keys())]
                 )
