@@ -48,6 +48,8 @@ def qualifications(profile: ParsedProfile, today: date) -> Qualifications:
     ):
         marks[key(sort, name)] = max(its_mark, marks.get(key(sort, name), 0))
     holdings = [one | its_mark for one, its_mark in marks.items()]
+    studied = _only_studied(profile)
+    had = [skill for skill in had if skill not in studied]
     doubted = [one.text[start:end] for one in profile.passages for start, end, _ in having.doubts(one.text)]
     fields = {
         "holdings": list(map(term, holdings)),
@@ -98,6 +100,16 @@ def written_in(text: str) -> str | None:
     counts = {language: sum(map(opening.count, words)) for language, words in _COMMON_WORDS.items()}
     language = max(counts, key=counts.__getitem__)
     return language if counts[language] > 2 else "Chinese" if HAS_HAN(opening) else None
+
+
+def _only_studied(profile: ParsedProfile) -> set[str]:
+    """A degree's subject that no job or list of skills names. It meets a requirement, and is not shown as a skill."""
+    person = profile.candidate
+    studied = {skill for one in person.education for skill in skills.of_item(one.field or one.degree or "")}
+    if not studied:
+        return studied
+    listed = {skill for item in person.skills for skill in skills.of_item(item)}
+    return studied - listed - {use.name for use in profile.reading.skills}
 
 
 def _roles(profile: ParsedProfile) -> Iterator[tuple[Sort, str, int]]:
