@@ -78,7 +78,9 @@ class Pager:
 
     async def _marks(self, page: Page) -> dict[str, Marks]:
         with self.trace.optional("outcomes"):
-            return await self.outcomes.marks(self.index.scope.tenant, page.cards.ids)
+            return await self.outcomes.marks(
+                self.index.scope.tenant, page.cards.ids, self.context.query.job_id
+            )
         return {}
 
     def _results(self, page: Page, explainer: Model | None) -> list[Result]:

@@ -75,7 +75,7 @@ class Understanding:
                     "filters.finalists: needs a job or a title, to which their jobs are similar."
                 )
             title = phrase_encoder().titles([intent.wanted])[0]
-            lists.append(await self._outcomes.finalists(stores.scope.tenant, title))
+            lists.append(await self._outcomes.finalists(stores.scope.tenant, title, intent.query.job_id))
         return sorted(set(lists[0]).intersection(*lists[1:])) if lists else None
 
 

@@ -83,6 +83,7 @@ async def test_applicants_and_past_finalists_are_found_and_marked(desk):
         feedback("interview", "c0", "past"),
         feedback("interview", "c9", "past"),
         feedback("interview", "c10", "unlike"),
+        feedback("interview", "c2"),
         feedback("hire", "c1", "past"),
     )
     applied = await desk.search(job_id="j", filters={"applied": True}, explore=True)
@@ -91,7 +92,7 @@ async def test_applicants_and_past_finalists_are_found_and_marked(desk):
     )
     marks = {one.candidate_id: (one.finalist, one.hired) for one in applied.results}
     assert marks == {f"c{n}": (n == 0, n == 1) for n in range(8)}
-    assert sorted(await desk.ids("chef", filters={"finalists": True})) == ["c0", "c9"]
+    assert sorted(await desk.ids(job_id="j", filters={"finalists": True})) == ["c0", "c9"]
     assert await desk.ids(job_id="unlike", filters={"applied": True}) == []
     with pytest.raises(InvalidInput, match="job_id"):
         await desk.search("chef", filters={"applied": True})

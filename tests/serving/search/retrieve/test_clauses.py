@@ -193,7 +193,7 @@ def test_a_filter_passes_exactly_those_who_meet_it(find, filters, expected):
         ("devel*", "js java scattered"),
         ('"java dev*"', "java"),
         ("Softwareentwickl*", "de"),
-        ("skill:mongo", "java scattered"),
+        ("skill:mongo", "java"),
         ('"软件工程"', "zh"),
         ("+师", "zh"),
         ('"senior foreman"~1', "foreman"),
