@@ -86,7 +86,7 @@ def test_the_manual_gives_every_limit_and_only_real_routes():
     manual = (FOLDER.parent / "api.md").read_text(encoding="utf-8")
     paths = printed("openapi")["paths"]
     routes = {f"{method.upper()} {path}" for path in paths for method in paths[path]}
-    listed = set(re.findall(r"`((?:GET|POST) /\S+)`", manual))
+    listed = set(re.findall(r"`((?:GET|POST|DELETE) /\S+)`", manual))
     assert {route for route in routes if " /v1/" in route} <= listed <= routes
     stated = set(re.findall(r"\d(?:[\d,]*\d)?", manual.partition("## Limits")[2]))
     assert {f"{value:,}" for name, value in vars(limits).items() if name.isupper()} <= stated

@@ -122,7 +122,7 @@ def test_a_key_does_only_what_its_role_allows_until_it_is_revoked(deployment, ap
     assert statuses("guess") == [401] * 4
     assert httpx.post(f"{deployment.api.url}/v1/search", json={}).status_code == 401
     stored = httpx.get(
-        f"{deployment.opensearch.url_with_credentials}/{deployment.namespace}-keys/_search"
+        f"{deployment.opensearch.url_with_credentials}/{deployment.namespace}-keys/_search?size=1000"
     ).text
     assert made["search"]["id"] in stored
     assert made["search"]["key"][-20:] not in stored
