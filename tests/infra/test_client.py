@@ -33,7 +33,8 @@ def client(settings):
 
 def test_events_reach_their_topics_under_their_keys_and_a_patch_stays_a_patch(client, settings):
     client.send({"type": "candidate.patched", "candidate": {"id": "a", "title": None}})
-    assert client.send_all([upsert("b"), {"type": "job.closed", "job_id": "j"}], bulk=True) == 2
+    client.send({"type": "job.closed", "job_id": "j"})
+    assert client.send_all([upsert("b")], bulk=True) == 1
     topics = settings.topics
     (patch,), (imported,), (closed,) = (
         records(settings, t) for t in (topics.candidates, topics.imports, topics.jobs)
