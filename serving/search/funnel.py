@@ -145,11 +145,10 @@ class Funnel:
         """With an LLM, its grades reorder the first few."""
         if not (self.llm and self._related and len(cards)):
             return cards, ranking
-        final = ranking.stages["final"].copy()
-        first_tier = np.flatnonzero(ranking.stages["tier"] == ranking.stages["tier"][0])
         with trace.timed("llm"):
-            final[first_tier] = await self.llm.rerank(
-                self._related, cards.take(first_tier), final[first_tier]
-            )
+            graded = await self.llm.rerank(self._related, cards, ranking.stages["score"])
         trace.degraded.update(self._related.degraded)
+        # People trade places only within a tier, and each takes the score of their new place.
+        final = np.empty_like(ranking.stages["final"])
+        final[np.lexsort((-graded, ranking.stages["tier"]))] = ranking.stages["final"]
         return stages.ordered(cards, ranking, final)

@@ -3,6 +3,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from talentloop.schemas.errors import Expired, NotFound
+from talentloop.schemas.scope import Scope
 
 PEOPLE = [
     {"id": "chef", "title": "Executive Chef", "skills": ["Menu planning"], "years_experience": 12},
@@ -116,27 +117,28 @@ async def test_feedback_for_a_job_changes_its_next_search(desk):
 
 
 async def test_names_and_gendered_words_leave_a_ranking_unchanged(desk):
-    async def ranking(names, form, pronoun):
-        await desk.add(
-            *(
-                {
-                    "id": f"p{n}",
-                    "name": name if n % 2 else None,
-                    "title": form,
-                    "summary": f"{name}\n{pronoun} has built {n + 2} services in Java. "
-                    + "Wrote tests. " * n,
-                }
-                for n, name in enumerate(names)
-            )
-        )
-        # Replaced documents weigh on BM25's statistics until they are merged away.
-        await desk.clients.opensearch.indices.forcemerge(
-            index=f"{desk.settings.namespace}-search-*", max_num_segments=1
-        )
-        await desk.add({"id": "other", "title": "Nurse"})
-        answer = await desk.search("Entwickler Java")
-        return [(result.candidate_id, round(result.score, 2)) for result in answer.results]
-
-    men = await ranking(["John Miller", "Hans Becker", "José García", "David Baker"], "Entwickler", "He")
-    women = await ranking(["Aisha Khan", "María López", "Greta Vogel", "Mei Chen"], "Entwicklerin", "She")
+    # Two tenants of one index, so that BM25's statistics are the same for both.
+    pools = {
+        "men": (["John Miller", "Hans Becker", "José García", "David Baker"], "Entwickler", "He"),
+        "women": (["Aisha Khan", "María López", "Greta Vogel", "Mei Chen"], "Entwicklerin", "She"),
+    }
+    for tenant, (names, form, pronoun) in pools.items():
+        people = [
+            {
+                "id": f"p{n}",
+                "name": name if n % 2 else None,
+                "title": form,
+                "summary": f"{name}\n{pronoun} has built {n + 2} services in Java. " + "Wrote tests. " * n,
+            }
+            for n, name in enumerate(names)
+        ]
+        await desk.add(*people, {"id": "other", "title": "Nurse"}, tenant=tenant)
+    men, women = [
+        [
+            (one.candidate_id, one.score)
+            for one in (await desk.search("Entwickler Java", Scope(tenant))).results
+        ]
+        for tenant in pools
+    ]
+    assert len(men) == 5
     assert men == women
