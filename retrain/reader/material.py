@@ -112,7 +112,7 @@ def sources_of(lists: dict[str, Lists], language: str, random: Random) -> Source
     def handle() -> str:
         return pick(("", ".", "-")).join([invented(), invented()]).lower() + pick(("", "", "7", "81"))
 
-    return {key: lambda key=key: pick(own[key]) for key in own} | {  # type: ignore[misc]
+    return {key: lambda key=key: pick(own[key]) for key in own} | {
         "first": lambda: person("first"),
         "last": lambda: person("last"),
         "invented": invented,
