@@ -1,7 +1,10 @@
 import subprocess
 import sys
 
+import pytest
 
+
+@pytest.mark.long
 def test_no_request_drawn_from_the_openapi_document_gets_a_500_or_hangs(site, trained, tmp_path):
     options = {
         "--header": f"Authorization: Bearer {site.keys['admin']}",
