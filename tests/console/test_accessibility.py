@@ -20,7 +20,9 @@ def person(site, trained):
     return candidate["id"]
 
 
-@pytest.mark.parametrize(("width", "colours"), [(1280, "light"), (360, "dark")])
+@pytest.mark.parametrize(
+    ("width", "colours"), [pytest.param(1280, "light", marks=pytest.mark.long), (360, "dark")]
+)
 def test_no_screen_breaks_a_rule_of_accessibility_or_is_cut_off(open_tab, person, width, colours):
     tab = open_tab("admin", width=width, color_scheme=colours)
 
