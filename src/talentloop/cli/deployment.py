@@ -1,6 +1,7 @@
 """Running talentloop: a local deployment, or one role against the user's own services."""
 
 import signal
+import sys
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -43,7 +44,9 @@ def up(
         _print_status(settings, as_json)
     if supervisor == already:
         say("It was already up. Changed settings apply after `talentloop down`.")
-    say(f"Console and API: {settings.api.url}\nMLflow: {settings.mlflow.url}")
+    # The link signs its reader in, so only a terminal gets the key, and never a log.
+    key = local.api_key(settings) if sys.stderr.isatty() else "API_KEY"
+    say(f"Console: {settings.api.url}/#key={key}\nAPI: {settings.api.url}\nMLflow: {settings.mlflow.url}")
     say("`talentloop status --json` gives the API key, and every address with its password.")
     if detach or supervisor == already:
         return
