@@ -87,6 +87,7 @@ async def test_the_run_holds_a_report_and_nothing_of_candidates_or_queries(setti
     assert b"secret title" not in everything
 
 
+@pytest.mark.long
 async def test_a_trainer_that_dies_while_uploading_leaves_no_version(settings, store, log, monkeypatch):
     async def die(*_):
         raise Unavailable("gone")
@@ -128,6 +129,7 @@ async def test_a_trainer_that_lost_its_lock_may_not_publish(settings):
             await confirm()
 
 
+@pytest.mark.long
 async def test_the_schedule_trains_what_is_due_and_records_moves_made_in_mlflow(settings, store, log):
     settings = with_learning(settings, l1_hours=1e-4, fusion_hours=0, poll_seconds=0.25, auto_promote=True)
     await store(*log(300))
