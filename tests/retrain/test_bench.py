@@ -158,9 +158,9 @@ def linear(path, weights):
     return path
 
 
-async def test_a_bad_onnx_ranker_is_registered_as_failed(loaded, tmp_path):
+async def test_a_bad_onnx_ranker_is_registered_and_held_back(loaded, tmp_path):
     found = await bench.register(loaded, linear(tmp_path / "m", [-1, -1]), NAMES[:2], Selection(), print)
-    assert (found.passed, found.checks[0].result) == (False, "failed")
+    assert (found.passed, found.checks[0].name, found.checks[0].passed) == (False, "quality", False)
 
 
 @pytest.mark.parametrize(
