@@ -1,8 +1,11 @@
+import pytest
+
 from talentloop.retrain.simulation.occupations import families
 from talentloop.schemas.scope import Scope
 from talentloop.serving.profiles.cards import Cards
 
 
+@pytest.mark.long
 async def test_the_nearest_people_are_found_where_hundreds_share_each_profile(desk):
     roles = [family.roles[0] for family in families()[:100]]
     crowd = [{"id": f"c{n}", "title": roles[n % 100][1][0]} for n in range(20_000)]
