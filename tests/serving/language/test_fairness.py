@@ -86,7 +86,7 @@ def reading(summary=None, **fields):
     return read(Candidate(id="c", summary=summary, **fields), TODAY)
 
 
-@pytest.mark.parametrize("name_field", [True, False])
+@pytest.mark.parametrize("name_field", [pytest.param(True, marks=pytest.mark.long), False])
 @pytest.mark.parametrize("locale", ["en_US", "de_DE", "es_ES", "zh_CN"])
 def test_swapping_names_changes_nothing(locale, name_field):
     sample = list(people(locale))
