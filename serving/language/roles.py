@@ -18,7 +18,8 @@ _LEVELS = frozenset(
 )
 _HELPERS = frozenset(
     terms(
-        "assistant aide helper clerk intern trainee apprentice student volunteer secretary receptionist recruiter"
+        "assistant aide helper clerk intern trainee apprentice student volunteer secretary"
+        " receptionist recruiter sourcer"
         " Assistent Helfer Praktikant Auszubildender auxiliar ayudante asistente becario 助理 实习 护工"
     )
 )

@@ -131,7 +131,7 @@ def _role(one: Requirement, intent: Intent, cards: Cards) -> NDArray[Any]:
     same = worded | ((score >= SAME_ROLE) & ~helper)
     # Under a title such as "Consultant", only the rest of the profile tells the trade.
     trade = np.max([score, *(np.vecdot(cards.profile_vectors, vector) for vector in vectors)], axis=0)
-    grades = [same, (trade >= RELATED_ROLE) & ~helper, score == 0, trade >= DISTANT_ROLE]
+    grades = [same, trade >= np.where(helper, SAME_ROLE, RELATED_ROLE), score == 0, trade >= DISTANT_ROLE]
     return np.select(grades, [1, NEARLY, np.nan, NEARLY / 2], 0)
 
 
