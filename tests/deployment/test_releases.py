@@ -19,10 +19,13 @@ from talentloop.infra.stores import Stores
 from talentloop.schemas.events import CandidateErased
 from talentloop.serving.outcomes.reader import Outcomes
 
-BACKUPS = sorted(Path(__file__).with_name("releases").glob("*.zip"))
+RELEASES = [
+    pytest.param(path, id=path.stem, marks=() if path.stem.endswith("-home") else pytest.mark.long)
+    for path in sorted(Path(__file__).with_name("releases").glob("*.zip"))
+]
 
 
-@pytest.fixture(scope="module", params=BACKUPS, ids=lambda path: path.stem)
+@pytest.fixture(scope="module", params=RELEASES)
 def restored(request, temporary_home, talentloop):
     """`other` has been erased: in the home that takes the backup, or by an event that waits in Kafka."""
     with temporary_home() as empty:
