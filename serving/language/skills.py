@@ -40,6 +40,8 @@ class Alias(NamedTuple):
     """Set where the alias is also an everyday word, and then counts only in the company of a skill."""
     letters: str = ""
     """What the text must hold besides the terms: "solid work" is not SolidWorks, nor a teammate TeamMate."""
+    acronym: str = ""
+    """Set for a name in capitals, whose plural counts only in capitals: PLCs are PLC, and Leeds is not LEED."""
 
 
 class Hit(NamedTuple):
@@ -114,6 +116,7 @@ class Vocabulary:
             hit
             for at, hit in enumerate(hits)
             if hit.alias.skill
+            and (not hit.alias.acronym or _is_acronym(hit.alias.acronym, text))
             and (not hit.alias.letters or _spelt(hit.alias.letters, text, short))
             and (not hit.alias.spelling or _meant(hits, at, padded, text, short))
         ]
@@ -201,6 +204,12 @@ def skill_terms() -> frozenset[str]:
     return frozenset(term for key, alias in _listed().items() if alias.skill for term in key.split())
 
 
+def _is_acronym(name: str, text: str) -> bool:
+    if f"{name[1:].lower()}s" not in text:
+        return True
+    return re.search(rf"(?<![A-Za-z])(?:{name}s|(?i:{name}))(?![A-Za-z])", text) is not None
+
+
 def _spelt(letters: str, text: str, short: bool) -> bool:
     return letters in text or ((short or letters.islower()) and letters.lower() in lowered(text))
 
@@ -274,7 +283,8 @@ def _listed() -> dict[str, Alias]:
             for name in names:
                 spelling = name[1:] if name[0] == "~" else ""
                 letters = name.split()[-1].lstrip("^").lower() if name[0] == "^" else ""
-                alias = Alias(names[0].lstrip("~^"), spelling, letters)
+                acronym = name if re.fullmatch("[A-Z]{3,}", name) else ""
+                alias = Alias(names[0].lstrip("~^"), spelling, letters, acronym)
                 aliases[" ".join(terms(name))] = alias
                 # Terms drop the ampersand of "Airframe & Powerplant".
                 aliases.setdefault(" ".join(terms(name.replace(" and ", " "))), alias)
