@@ -27,6 +27,7 @@ from talentloop.infra.local.upkeep import wait_for_agents
 from talentloop.infra.opensearch import client as opensearch
 from talentloop.infra.redis import client as redis
 from talentloop.infra.stores import Stores
+from talentloop.infra.stores.outcome_keys import Keys
 from talentloop.serving.outcomes.reader import Outcomes
 from talentloop.serving.text.cross_encoder import phrase_encoder
 
@@ -205,6 +206,11 @@ async def check_stores(settings, model):
                 for (where, person), verdict in model.verdicts.items()
                 if where == job and person not in model.erased
             }
+        # The counts lag until the agents have made up for the writes that Redis missed.
+        deadline, miss = time.monotonic() + PATIENCE, await stores.markers.last_miss()
+        while not (await cache.get(Keys.of(settings).built) or b"").startswith(f"{miss}:".encode()):
+            assert time.monotonic() < deadline, "the counts were not rebuilt"
+            await asyncio.sleep(0.2)
         # Every job has this title, so each contact weighs 1.
         contacts = Counter(person for person, _ in model.contacts)
         history = await outcomes.history("default", phrase_encoder().titles(["Welder"])[0], list(contacts))
