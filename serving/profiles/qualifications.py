@@ -50,14 +50,20 @@ def qualifications(profile: ParsedProfile, today: date) -> Qualifications:
     holdings = [one | its_mark for one, its_mark in marks.items()]
     studied = _only_studied(profile)
     had = [skill for skill in had if skill not in studied]
-    doubted = [one.text[start:end] for one in profile.passages for start, end, _ in having.doubts(one.text)]
     fields = {
         "holdings": list(map(term, holdings)),
-        "lacks": GAP.join(" " + " ".join(terms(words)) for words in doubted),
+        "lacks": GAP.join(" " + words for words in doubted(profile)),
         "skills": had,
         "title": f"{GAP} ".join([profile.fields.get("title", ""), *roles.other_spellings(profile.title)]),
     }
     return Qualifications(had, holdings, {name: value or None for name, value in fields.items()})
+
+
+def doubted(profile: ParsedProfile) -> Iterator[str]:
+    """The terms of each stretch of text that names something which the person does not have."""
+    for passage in profile.passages:
+        for start, end, _ in having.doubts(passage.text):
+            yield " ".join(terms(passage.text[start:end]))
 
 
 def held_certificates(profile: ParsedProfile) -> list[str]:

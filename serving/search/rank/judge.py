@@ -10,11 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from talentloop.schemas.requirements import Kind, Requirement
-from talentloop.serving.language import certificates, having, roles
+from talentloop.serving.language import certificates, roles
 from talentloop.serving.language.profile import ParsedProfile
 from talentloop.serving.language.words import terms
 from talentloop.serving.profiles.cards import Cards, Column
 from talentloop.serving.profiles.holdings import LONG_AGO, NOW, Sort, key
+from talentloop.serving.profiles.qualifications import doubted
 from talentloop.serving.search.query.intent import Intent
 from talentloop.serving.search.rank.requirements import RADIUS_KM, Way, phrases, ways, ways_of
 
@@ -72,11 +73,8 @@ def phrase_columns(intent: Intent, profiles: Sequence[ParsedProfile]) -> dict[st
     """Those columns as the index would give them, for people who are judged outside it."""
 
     def has(profile: ParsedProfile, phrase: str) -> bool:
-        doubted = (
-            one.text[start:end] for one in profile.passages for start, end, _ in having.doubts(one.text)
-        )
         return f" {phrase} " in f" {profile.fields.get('text', '')} " and not any(
-            f" {phrase} " in f" {' '.join(terms(words))} " for words in doubted
+            f" {phrase} " in f" {words} " for words in doubted(profile)
         )
 
     return {
