@@ -38,6 +38,10 @@ _CLEARANCE_SPELLINGS = {
     "ue3": "u3",
 }
 _POLYGRAPH = re.compile(r" (?:(ci|counterintelligence) |(fs|full scope|lifestyle) )?poly(?:graph)?$| (fsp)$")
+_IMPLIED_SUBJECT = re.compile(
+    r"\b(?:(?P<business_administration>e?mba|bba|business admin\w*)|(?P<nursing>[bm]sn|nursing)"
+    r"|(?P<social_work>[bm]sw|social work))\b"
+)
 _LADDERS = (
     (
         "confidential",
@@ -93,6 +97,12 @@ def clearances(held: Iterable[str]) -> list[str]:
 
 
 @lru_cache(10_000)
+def implied_subject(degree: str) -> str:
+    """The subject that a degree's name holds, whatever its speciality: an MBA in finance is an MBA. Else empty."""
+    found = _IMPLIED_SUBJECT.search(degree.lower().replace(".", ""))
+    return (found.lastgroup or "").replace("_", " ") if found else ""
+
+
 def language(name: str) -> str:
     """The English name, from a code or a name in any of four languages, with or without a level after it."""
     names, words = _languages(), label(name).split()

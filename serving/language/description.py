@@ -59,6 +59,7 @@ BOASTS = re.compile(r"\b(?:we have|we've|we bring|our company|for (?:over|more t
 _SMALL_PRINT = re.compile(
     r"equal (?:employment )?opportunit|without regard to|regardless of|reasonable accommodation|affirmative action"
     r"|401 ?\(?k|paid time off|dental,? (?:and |& )?vision|e-verify|sexual orientation|veteran status"
+    r"|(?:follow|find|like|visit|connect with) us (?:on|at)\b"
 )
 
 

@@ -62,23 +62,38 @@ _GAP = (
     rf"(?:[ \t,:(（)）*®™\xa0–—-]|\([\w&+-]{{2,9}}\)|{_FILLER}"
     r"|(?:level|part) (?:i+|\d)\b|(?:\d\d?/)?\d{4}){0,12}?"
 )
+_PENDING = r"""(?:candidate|candidacy|eligible|eligibility|pending|in.progress|in.process|expected|anticipated|planned
+    |scheduled|aspirant|ongoing|underway|not\ yet|to\ be\ (?:completed|obtained|taken)|in\ training|in\ view
+    |(?:in\ )?vorbereitung|laufend|geplant|angestrebt|voraussichtlich|in\ ausbildung|anwarter\w*|kandidat\w*|ausstehend
+    |en\ curso|en\ proceso|en\ tramite|(?:en\ )?preparacion|pendiente|previst[oa]|candidat[oa])\b
+    |备考|在考|在读|准备中|进行中|待考"""
+EXPIRED = re.compile(
+    r"""(?:expired|lapsed|inactive|revoked|suspended|not\ (?:current|active|renewed)|no\ longer|abgelaufen\w*|erloschen
+      |ruhend|caducad[oa]|vencid[oa]|expirad[oa])\b|已?过期|已?失效""",
+    re.VERBOSE,
+)
+PENDING_ENTRY = re.compile(
+    rf"""{_PENDING}|studying|preparing|pursuing|working\ toward|enrolled|exam\ (?:in|on|booked|date)|\d\ of\ \d
+      |prufung\ [ia]m|preparando|cursando|examen\ e[nl]|准备|通过.科""",
+    re.VERBOSE,
+)
+"""An entry in a list of certificates is about one thing, so more words tell than in prose: "RN, pursuing a BSN"."""
 _AFTERWARDS = re.compile(
     rf"""{_GAP}(?:
-      (?P<pending>(?:candidate|candidacy|eligible|eligibility|pending|in.progress|in.process|expected|anticipated|planned
-         |scheduled|aspirant|ongoing|underway|not\ yet|to\ be\ (?:completed|obtained|taken)|in\ training|in\ view
-         |in\ vorbereitung|laufend|geplant|angestrebt|voraussichtlich|in\ ausbildung|anwarter\w*|kandidat\w*|ausstehend
-         |en\ curso|en\ proceso|en\ tramite|en\ preparacion|pendiente|previst[oa]|candidat[oa])\b
-         |备考|在考|在读|准备中|进行中|待考)
-     |(?P<expired>(?:expired|lapsed|inactive|revoked|suspended|not\ (?:current|active|renewed)|no\ longer|abgelaufen
-         |erloschen|ruhend|caducad[oa]|vencid[oa]|expirad[oa])\b|已?过期|已?失效)
+      (?P<pending>{_PENDING})
+     |(?P<expired>{EXPIRED.pattern})
      |(?P<negated>(?:none|not\ held|keine|nicht\ vorhanden|nein|ningun[oa]?|no)(?=\s*(?:[).,;\n]|$))|无(?=[，。\n）]|$))
     )""",
     re.VERBOSE,
 )
-_UNTIL = re.compile(
-    r"(?:expir\w+|exp\b|valid (?:until|through|thru|to)|gultig bis|valid[oa] hasta|vigente hasta|有效期至)"
-    r"[^\n;]{0,20}?((?:19|20)\d\d)"
+UNTIL = (
+    r"(?:expir\w+|\bexp\b|(?:valid|good) (?:until|through|thru|to)"
+    r"|gultig bis|(?:valid[oa]|vigente) hasta|vence|有效期至)"
 )
+_UNTIL = re.compile(rf"{UNTIL}[^\n;]{{0,20}}?((?:19|20)\d\d)")
+_ADDRESS = re.compile(r"(?: (?:profile?|id|url))?(?:\.com|[:：\n] ?(?: {8}|@|https?:|www\.)| @)")
+"""Eight spaces are what is left of an address, which ranking may not read."""
+_FIND_ME = re.compile(r"\b(?:me on|mich auf|me en) $")
 
 
 class Doubt(NamedTuple):
@@ -93,7 +108,10 @@ def doubts(text: str) -> tuple[Doubt, ...]:
     lower = lowered(text)
     found = []
     for start, end, status in _cues().find(text):
-        if status != "held" and (
+        if status == "link":
+            if _is_link(lower, start, end):
+                found.append(Doubt(start, end, "other"))
+        elif status != "held" and (
             reach := _reach(lower, end, status, chinese=HAS_HAN(lower[start]) is not None)
         ):
             found.append(Doubt(*reach, status))
@@ -124,6 +142,11 @@ def disowns(item: str) -> bool:
     """Whether an item of a list ends by taking itself back, as "SAP (none)" and "CPA - in progress" do."""
     lower = lowered(item)
     return any(_AFTERWARDS.match(lower, word.end()) for word in re.finditer(r"\w[\w+#]*", lower[:100]))
+
+
+def _is_link(lower: str, start: int, end: int) -> bool:
+    """Whether a network's name says where to find the writer, as in "LinkedIn: …", and not what they can do."""
+    return bool(_ADDRESS.match(lower, end) or _FIND_ME.search(lower, max(start - 12, 0), start))
 
 
 def _reach(lower: str, at: int, status: Status, *, chinese: bool) -> tuple[int, int] | None:
@@ -161,6 +184,6 @@ def _latest_year(lower: str) -> str:
 
 
 @cache
-def _cues() -> Cues[Status]:
+def _cues() -> Cues[Status | Literal["link"]]:
     rows = (line.split(": ", 1) for line in lines("having"))
     return Cues((cue, cast(Status, status)) for status, cues in rows for cue in cues.split("; "))

@@ -54,8 +54,15 @@ class Role(NamedTuple):
 def roles_in(title: str) -> tuple[Role, ...]:
     """A nurse recruiter is a recruiter, an assistant to the CEO an assistant, and a "chef/owner" both."""
     found: list[Role] = []
-    for part in _PARTS.split(title):
-        words = _usual(part)
+    parts = [_usual(part) for part in _PARTS.split(title)]
+    for words, following in zip(parts, [*parts[1:], []], strict=True):
+        # "Manager - Information Technology" is one title.
+        if (
+            len(core := set(words) - _LEVELS) == 1
+            and core <= GENERAL_HEADS
+            and not any(map(is_role, following))
+        ):
+            words = words + following
         words = words[: words.index("to")] if "to" in words[1:] else words
         words = [word for word in words if word not in _LEVELS] or words
         heads = [

@@ -7,6 +7,7 @@ from talentloop.schemas.candidate import CertificateStatus
 from talentloop.schemas.reading import ReadCertificate
 from talentloop.serving.language import certificates, having
 from talentloop.serving.language.cues import lowered
+from talentloop.serving.language.having import EXPIRED as EXPIRED
 from talentloop.serving.profiles.resume.decoding import Tag
 from talentloop.serving.profiles.resume.entries import as_written
 from talentloop.serving.profiles.resume.periods import MONTH, YEAR, periods_in
@@ -22,20 +23,8 @@ _PAPER_ITEM = re.compile(
 _WORD_BEFORE = re.compile(r"\W{0,3}((?!Preparing|Studying|Pursuing|Preparando|Cursando)\w+) ")
 _WORD_AFTER = re.compile(r" \([A-ZÄÖÜ][A-Z+-]+\)| [^\W\d]{1,4}(?=$|[,\t])")
 _YEAR_ALONE = re.compile(rf", {YEAR}")
-_PENDING = re.compile(
-    r"in progress|in process|pending|expected|anticipated|candidate|studying|preparing|pursuing|working toward|planned"
-    r"|scheduled|not yet|ongoing|enrolled|exam (?:in|on|booked"
-    r"|date)|\d of \d|vorbereitung|laufend|geplant|voraussichtlich"
-    r"|angestrebt|prufung (?:im|am)|en curso|en proceso|en tramite|prepara(?:cion|ndo)|cursando|pendiente|previst"
-    r"|examen (?:en|el)|备考|在考|准备|待考|进行中|通过.科"
-)
-EXPIRED = re.compile(
-    r"expired|lapsed|inactive|revoked|not renewed|abgelaufen|erloschen|caducad|vencid|expirad|过期|失效"
-)
 _UNTIL = re.compile(
-    rf"(?:expir\w+|\bexp\b|(?:valid|good) (?:until|through|thru"
-    rf"|to)|gultig bis|(?:valid[oa]|vigente) hasta|vence|有效期至)"
-    rf"\W{{0,3}}((?:(?:{MONTH})\W{{1,2}}|\d\d?\W{{1,2}}){{0,2}}{YEAR}(?:[年./-]\d\d?月?)?)"
+    rf"{having.UNTIL}\W{{0,3}}((?:(?:{MONTH})\W{{1,2}}|\d\d?\W{{1,2}}){{0,2}}{YEAR}(?:[年./-]\d\d?月?)?)"
 )
 
 
@@ -103,7 +92,7 @@ def _listed(tagged: Tagged) -> list[Tag]:
 
 
 def _is_name(text: str) -> bool:
-    return not (_STRAY_WORD.fullmatch(text) or _PENDING.fullmatch(text.lower())) or bool(
+    return not (_STRAY_WORD.fullmatch(text) or having.PENDING_ENTRY.fullmatch(text.lower())) or bool(
         certificates.known(text)
     )
 
@@ -127,7 +116,7 @@ def _status(
             if day.replace(month=day.month if periods[0].to_the_month else 12, day=28) < today
             else "held"
         )
-    if _PENDING.search(about):
+    if having.PENDING_ENTRY.search(about):
         return "pending"
     status = having.status(text, tag.start, tag.end)
     return None if status == "negated" else "held" if status == "other" else status

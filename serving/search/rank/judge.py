@@ -23,6 +23,8 @@ Mask = NDArray[np.bool_]
 
 SAME_ROLE, RELATED_ROLE, DISTANT_ROLE = 0.7, 0.4, 0.25
 """The title scores from which two jobs are of one kind, are neighbours, and have something in common."""
+SAME_TRADE = 0.5
+"""The score from which a person still works in a role's trade."""
 NEARLY = 0.5
 """The credit for a related role, most of the years, or a degree in another subject."""
 COSTS: dict[Kind, float] = {"certificate": 1.3, "clearance": 1.3, "degree": 0.7, "place": 0.8, "years": 0.4}
@@ -83,6 +85,14 @@ def phrase_columns(intent: Intent, profiles: Sequence[ParsedProfile]) -> dict[st
     }
 
 
+def held_lately(role: Requirement, cards: Cards) -> NDArray[np.int8]:
+    """When each person last held a title with the role's words, from `LONG_AGO` to `NOW`; -1 for never."""
+    lately = np.full(len(cards), -1, np.int8)
+    for way in ways(role):
+        lately = np.maximum(lately, np.min([cards.marks(wanted.key) for wanted in way.holdings], axis=0))
+    return lately
+
+
 def _cost(one: Requirement, musts: list[Requirement]) -> float:
     if one.kind == "role":
         return max(1, len(musts) / MUSTS_TO_A_ROLE)
@@ -117,19 +127,18 @@ def _years(one: Requirement, years: NDArray[Any]) -> NDArray[Any]:
 
 def _role(one: Requirement, intent: Intent, cards: Cards) -> NDArray[Any]:
     """By the words of any title held, or by the meaning of the current one. An exclusion reads only today's words."""
-    lately = NOW if one.need == "exclude" else LONG_AGO
-    worded = np.zeros(len(cards), bool)
-    for way in ways(one):
-        worded |= np.all([cards.marks(wanted.key) >= lately for wanted in way.holdings], axis=0)
+    lately = held_lately(one, cards)
     if one.need == "exclude":
-        return worded
+        return lately == NOW
     vectors = [intent.role_vectors.get(name, intent.title_vector) for name in one.any_of]
     score = np.max([np.vecdot(cards.title_vectors, vector) for vector in vectors], axis=0)
     helper = _says(cards, "helper") & (not any(map(roles.is_helper, one.any_of)))
-    same = worded | ((score >= SAME_ROLE) & ~helper)
     # Under a title such as "Consultant", only the rest of the profile tells the trade.
     trade = np.max([score, *(np.vecdot(cards.profile_vectors, vector) for vector in vectors)], axis=0)
-    grades = [same, trade >= np.where(helper, SAME_ROLE, RELATED_ROLE), score == 0, trade >= DISTANT_ROLE]
+    # Someone who held it many jobs ago and has left the trade since is only near it.
+    worded = (lately > LONG_AGO) | ((lately == LONG_AGO) & (trade >= SAME_TRADE))
+    related = (lately == LONG_AGO) | (trade >= np.where(helper, SAME_ROLE, RELATED_ROLE))
+    grades = [worded | ((score >= SAME_ROLE) & ~helper), related, score == 0, trade >= DISTANT_ROLE]
     return np.select(grades, [1, NEARLY, np.nan, NEARLY / 2], 0)
 
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from talentloop.schemas.candidate import DegreeLevel
 from talentloop.schemas.requirements import Requirement
 from talentloop.serving.profiles.cards import Column
-from talentloop.serving.profiles.holdings import NOW, Wanted, term
+from talentloop.serving.profiles.holdings import EARLIER, NOW, Wanted, term
 from talentloop.serving.search.query.intent import Intent
 from talentloop.serving.search.rank.judge import phrase_name
 from talentloop.serving.search.rank.requirements import RADIUS_KM, Way, phrases, ways, ways_of
@@ -62,16 +62,21 @@ def probed(intent: Intent, refs: NDArray[np.int64], scores: Mapping[int, float])
 
 
 def met(one: Requirement, today: date) -> Clause:
-    """Passes those who meet one requirement; a role, by its words."""
+    """Passes those who meet one requirement; a role, by the words of the last three titles."""
     if one.kind == "years":
         has = dsl.years(
             (one.min_years or 0) - TENTH / 2,
             None if one.max_years is None else one.max_years + TENTH / 2,
             today,
         )
-    elif (one.kind, one.need) == ("role", "exclude"):
-        now = ([dsl.is_("holdings", term(wanted.key | NOW)) for wanted in way.holdings] for way in ways(one))
-        has = dsl.any_of(map(dsl.all_of, now))
+    elif one.kind == "role":
+        times = [NOW] if one.need == "exclude" else [EARLIER, NOW]
+        has = dsl.any_of(
+            dsl.all_of(
+                {"terms": {"holdings": [term(word.key | time) for time in times]}} for word in way.holdings
+            )
+            for way in ways(one)
+        )
     else:
         has = dsl.any_of(_way(way, one.radius_km or RADIUS_KM) for way in ways(one))
     return dsl.none_of([has]) if one.need == "exclude" else has

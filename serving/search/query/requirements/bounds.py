@@ -38,12 +38,13 @@ _AT_LEAST = re.compile(
 _LEVELS = {
     "doctorate": r"ph\.? ?d\.?s?|doctorate|doctoral|promotion(?= in| oder)|promovierter?|doctorado|博士",
     "master": r"master['’]?s|master(?= (?:degree|of|in|en|or|oder|o)\b|abschluss\b|studium\b)(?:abschluss|studium)?"
-    r"|m\.?sc\.?|m\.s\.?|m\.a\.|(?-i:MS|MA)(?= ?(?:in\b|degree|/ ?(?:ph|m)|or (?:a )?(?:ph|m[abs])|,? ?ph"
+    r"|m\.?sc\.?|m\.s\.?|m\.a\.|(?<!-)(?-i:MS|MA)(?= ?(?:in\b|with\b|degree|/ ?(?:ph|m)|or (?:a )?(?:ph|m[abs])|,? ?ph"
     r"|preferred|required))"
-    r"|mba|msn|msw|(?:graduate|advanced|postgraduate) degree|maestria|硕士|研究生",
+    r"|mba|msn|msw|(?:graduate|advanced?|postgraduate) degree|maestria|硕士|研究生",
     "bachelor": r"bachelor(?:['’]?s|abschluss|studium)?|b\.?sc\.?|b\.s\.?|b\.a\.|(?-i:BS|BA)(?= ?(?:in\b"
     "|degree|/|or\b|,|required))"
-    r"|(?<=b[as]/)b[as]|bsn|bfa|bba|(?:college|university|undergraduate|four.year|4.year) degree|degree(?:d\b)?"
+    r"|(?<=b[as]/)b[as]|bsn|bfa|bba|(?:college|university|undergraduate|four.year|4.year) degree"
+    r"|degree(?:d\b|s(?= in))?"
     r"|(?:hochschul|studien|universitats)(?:abschluss|studium)|studium|licenciatura|licenciad[oa]|grado(?= en)"
     r"|titulo universitario|titulacion universitaria|本科|学士",
     "associate": r"associate['’]?s? degree|associate['’]s|(?:two|2).year degree|grado superior|大专|专科",
@@ -53,7 +54,6 @@ _LEVELS = {
 _DEGREE = re.compile(
     "|".join(rf"(?<![a-z])(?P<{level}>{words})(?![a-z])" for level, words in _LEVELS.items()), re.IGNORECASE
 )
-_IMPLIED_FIELDS = {"mba": "business administration", "bsn": "nursing", "msn": "nursing", "msw": "social work"}
 _FIELDS = re.compile(
     r"(?: of (?:science|arts))?(?: degree)?(?: or (?:higher|above))?(?: (?:is )?(?:required|preferred))?"
     r" (?:in|en|der|des|im bereich) (?P<fields>[^.;:\n]{2,160}?)"
@@ -62,7 +62,8 @@ _FIELDS = re.compile(
     re.IGNORECASE,
 )
 _OPEN_ENDED = re.compile(
-    r"related|relevant|similar|equivalent|other|field|discipline|such as|e\.g|etc|vergleichbar|verwandt|afin|相关"
+    r"related|relevant|similar|equivalent|other|and/or|field|discipline|such as|e\.g|etc"
+    r"|vergleichbar|verwandt|afin|相关"
 )
 _CLEARANCE = re.compile(
     r"\b(?:(?:ts|top.secret) ?/? ?sci(?: (?:clearance )?(?:with|w/) (?:an? )?(?:ci |full.scope )?poly(?:graph)?)?"
@@ -78,9 +79,9 @@ def years(text: str, *, typed: bool) -> Iterator[Thing]:
     lower = lowered(text)
     for found in YEARS.finditer(text.lower()):
         least, upper = number(found["least"]), found["most"] and number(found["most"])
-        if least > MOST_YEARS:
-            continue
         before = lower[max(found.start() - 24, 0) : found.start()]
+        if least > MOST_YEARS or before.endswith(("last ", "past ", "letzten ", "ultimos ", "近")):
+            continue
         floor, ceiling = _AT_LEAST.search(before), _AT_MOST.search(before)
         start = found.start() - len(mark[0]) if (mark := floor or ceiling) else found.start()
         if not floor and ((after := _OR_LESS.match(lower, found.end())) or ceiling):
@@ -113,7 +114,7 @@ def degrees(text: str) -> Iterator[Thing]:
             fields = []
         elif subjects and len(fields) > 1 and not re.search(r" or | oder | o |/", subjects["fields"]):
             fields, reached = fields[:1], subjects.start("fields") + len(fields[0])
-        implied = _IMPLIED_FIELDS.get(found[0].lower())
+        implied = credentials.implied_subject(found[0])
         named = (implied,) if implied else tuple(field.strip(" ()") for field in fields if field.strip(" ()"))
         yield Thing(found.start(), reached, "degree", cast(str, found.lastgroup), fields=named)
 

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
+from math import inf
 from typing import get_args
 
 from talentloop.schemas.candidate import DegreeLevel
 from talentloop.schemas.requirements import ALTERNATIVE_CHARACTERS, MOST_ALTERNATIVES, Need, Requirement
 from talentloop.serving.language import certificates
 from talentloop.serving.language.lists import lines
+from talentloop.serving.language.practices import is_practice
 from talentloop.serving.language.roles import GENERAL_HEADS, Role, roles_in
 from talentloop.serving.language.skills import Vocabulary
 from talentloop.serving.language.titles import SEGMENTS, names_role
@@ -19,27 +21,54 @@ from talentloop.serving.search.query.requirements.things import things
 
 MOST_READ = 30
 MOST_STATEMENTS = 100
+MOST_SKILLS, MOST_PRACTICES = 6, 2
+"""Of a posting's musts. Nobody names everything on a longer list, so only its first ones stay musts."""
+_TURNED_AWAY = ("role", "industry", "employer")
 _SOFT = frozenset("; ".join(lines("soft_skills")).split("; "))
 
 
 def described(description: str, vocabulary: Vocabulary) -> Iterator[Requirement]:
     """Of several lengths of experience or degrees, the lowest is the must: postings offer them as trades."""
     found = [
-        one.requirement
+        one
         for statement, need in islice(statements(description), MOST_STATEMENTS)
-        for text in [statement[:STATEMENT_CHARACTERS]]
-        for one in stated(text, things(text, vocabulary, typed=False), need, typed=False)
+        for one in _of_statement(statement[:STATEMENT_CHARACTERS], need, vocabulary)
     ]
     musts = [one for one in found if one.need == "must"]
     years = min(
-        (one for one in musts if one.kind == "years"), key=lambda one: one.min_years or 0, default=None
+        (one for one in musts if one.kind == "years"), key=lambda one: one.min_years or inf, default=None
     )
     degrees = [one for one in musts if one.kind == "degree"]
     degree = min(degrees, key=lambda one: get_args(DegreeLevel).index(one.any_of[0]), default=None)
+    kept = _chief([frozenset(one.any_of) for one in musts if one.kind == "skill"])
     for one in found:
         if one.kind != "years" or one is years or years is None:
-            soft = not _SOFT.isdisjoint(one.any_of) or (one.kind == "degree" and one is not degree)
-            yield needed(one, "nice") if soft else one
+            minor = (
+                frozenset(one.any_of) not in kept
+                if one.kind == "skill"
+                else one.kind == "degree" and one is not degree
+            )
+            yield needed(one, "nice") if minor else one
+
+
+def _chief(skills: list[frozenset[str]]) -> list[frozenset[str]]:
+    """Of the skills that a posting requires, each with its alternatives, those that stay musts."""
+    hard = [names for names in dict.fromkeys(skills) if not names <= _SOFT]
+    if len(hard) <= MOST_SKILLS:
+        return hard
+    practices = [names for names in hard if all(map(is_practice, names))]
+    return [*practices[:MOST_PRACTICES], *(names for names in hard if names not in practices)][:MOST_SKILLS]
+
+
+def _of_statement(text: str, need: Need, vocabulary: Vocabulary) -> list[Requirement]:
+    typed = need == "exclude"
+    if typed:  # read as if it stood in the search box
+        text, need = f"not {text}", "must"
+    found = [
+        one.requirement for one in stated(text, things(text, vocabulary, typed=typed), need, typed=typed)
+    ]
+    # "No Java" in a posting says what the job lacks, and turns nobody away.
+    return [one for one in found if not typed or (one.need == "exclude" and one.kind in _TURNED_AWAY)]
 
 
 def of_title(title: str, vocabulary: Vocabulary, need: Need) -> list[Requirement]:
@@ -53,6 +82,11 @@ def of_title(title: str, vocabulary: Vocabulary, need: Need) -> list[Requirement
     shared = title.split()[-1] if "/" not in title and names_role(terms(title)[-1:]) else ""
     parts = [part if names_role(terms(part)) else f"{part} {shared}" for part in parts]
     if len(parts) > 1 and all(names_role(terms(part)) for part in parts):
+        # "HR manager or generalist" shares its first.
+        narrowing = parts[0].rpartition(" ")[0] if "/" not in title else ""
+        parts[1:] = [
+            f"{narrowing} {part}" if GENERAL_HEADS.issuperset(terms(part)) else part for part in parts[1:]
+        ]
         return [_role(parts, need)]
     named = [one for one in things(title, vocabulary, typed=True) if one.kind in ("skill", "certificate")]
     rest = title
@@ -68,7 +102,16 @@ def of_title(title: str, vocabulary: Vocabulary, need: Need) -> list[Requirement
     ]
     # "CPA" names no role: its holders have all kinds of titles.
     is_acronym = title.isupper() and len(title) <= 5 and certificates.known(title) is not None
-    return besides if is_acronym or not terms(rest) else [_role([" ".join(rest.split())], need), *besides]
+    if is_acronym or not terms(rest):
+        return besides
+    # "Registered nurse" is asked once, as the licence: whoever holds it is one, whatever their title.
+    licensed = any(
+        one.kind == "certificate"
+        and names_role(terms(title[one.start : one.end])[-1:])
+        and len(terms(title[one.start : one.end])) > 1
+        for one in named
+    )
+    return [_role([" ".join(rest.split())], "nice" if licensed else need), *besides]
 
 
 def merged(requirements: Iterable[Requirement]) -> list[Requirement]:

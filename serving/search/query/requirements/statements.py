@@ -7,18 +7,21 @@ from typing import NamedTuple, get_args
 from talentloop.schemas.candidate import DegreeLevel
 from talentloop.schemas.requirements import ALTERNATIVE_CHARACTERS, MOST_ALTERNATIVES, Need, Requirement
 from talentloop.serving.language.cues import lowered
+from talentloop.serving.language.practices import is_practice
 from talentloop.serving.search.query.requirements.bounds import Thing
+from talentloop.serving.search.query.requirements.lists import JOIN, OR, alternatives, in_passing
 
 STATEMENT_CHARACTERS = 600
 _MARKS = re.compile(
     r"""(?P<waived>\bnot\ (?:required|necessary|needed|essential|mandatory|a\ must)|kein\ muss|nicht\ erforderlich
            |no\ (?:es\ )?(?:necesari[oa]|imprescindible)|不限|不要求)
-       |(?P<nice_after>\b(?:preferred|desired|desirable|optional|helpful|beneficial|advantageous|welcome
+       |(?P<nice_after>\b(?:preferred|desired|desirable|optional|helpful|useful|beneficial|advantageous|welcome
+           |encouraged|acceptable|priority\ consideration|within\ \w+\ (?:days|months)
            |an?\ (?:\w+\ )?(?:plus|bonus|asset|advantage)|would\ be\ (?:nice|great|ideal)|von\ vorteil|wunschenswert
            |ein\ plus|valorable|deseable|un\ plus)\b|优先|加分|更佳)
        |(?P<nice>\b(?:ideally|preferably|(?:nice|good).to.haves?|bonus(?:\ points)?|prefer|preference
            |idealerweise|vorzugsweise|gerne?|bevorzugt|idealmente|preferiblemente|preferentemente|se\ valorara?n?
-           |(?:ability|able|eligible|willing\w*)\ to\ (?:obtain|learn|get))\b|最好)
+           |eligib\w+\ for|(?:ability|able|eligible|willing\w*|desire)\ to\ (?:obtain|learn|get))\b|最好)
        |(?P<must>\b(?:must|required?|requires|mandatory|essential|needed|necessary|zwingend|erforderlich|voraussetzung
            |imprescindible|indispensable|obligatorio|requerid[oa])\b|必须)
        |(?P<exclude>\b(?:not|no|without|excluding|exclude|except|never|outside\ of|other\ than|non(?=-(?!profit))
@@ -26,19 +29,13 @@ _MARKS = re.compile(
            |不要|排除|不是|不在|不含|不考虑|没有|非(?!常))""",
     re.VERBOSE,
 )
-_JOIN = r"and/or|and|or|nor|und|oder|y|o|ni"
 _BREAK = re.compile(r"[;；。()（）\n]|\.(?= |$)|\b(?:but|aber|pero|while)\b|但|[,，]")
-_LIST_GOES_ON = re.compile(rf"(?:[,，] ?[^\s,]+(?: [^\s,]+){{0,2}})*?,? (?:{_JOIN}) ")
+_LIST_GOES_ON = re.compile(rf"(?:[,，] ?[^\s,]+(?: [^\s,]+){{0,2}})*?,? (?:{JOIN}) ")
 _NEW_PHRASE = re.compile(r"\b(?:with|who|mit|con|que|and (?:an?|has|have))\b")
-_OR = re.compile(
-    r"[\s)-]*(?:(?:certifi\w+|licen[sc]e|degree|experience)\W*)?(?:,? ?(?:\b(?:and/or|or|nor|oder|o|u|ni"
-    r"|bzw\.?)\b|或者?)"
-    r"(?: (?:an?|in|from|at|with|ex|en|mit))*|/|\|)[\s(-]*"
-)
-_ASIDE = re.compile(r"(?: [a-z]+){0,2} ?\((?:e\.?g\.?,? |such as )?")
-_COMMA = re.compile(r" ?[,、] ?")
-_EXAMPLES = re.compile(
-    r"(?:such as|e\.? ?g\.?|like|for example|one (?:or more )?of[^:(]{0,30}|z\. ?b\.|wie|como|例如|如)[\s:,(]*$"
+_OPENS_NICE = re.compile(r"\W*(?:preferred|desired|bonus)\b")
+_CLOSES_NICE = re.compile(
+    r"(?:(?!;|\b(?:must|required|but|while)\b).)*? (?:is|are|would be) (?:\w+ ){0,2}"
+    r"(?:plus|pluses|bonus|asset|advantage|preferred|desirable|desired|helpful|useful|beneficial)\b"
 )
 _YEARS_OF = re.compile(
     r"['’]?(?: ?(?:of|de|in|with|en|con|mit|using|experience|experiencia|(?:berufs)?erfahrung|hands.on"
@@ -61,7 +58,8 @@ def stated(text: str, things: list[Thing], usual: Need, *, typed: bool) -> Itera
     lower = lowered(text)
     for thing in things:
         lower = lower[: thing.start] + "_" * (thing.end - thing.start) + lower[thing.end :]
-    groups = _alternatives(lower, things, typed)
+    groups = alternatives(lower, things, typed=typed)
+    minor = set() if typed else in_passing(lower, things)
     years: Thing | None = None
     for at, group in enumerate(groups):
         first, last = group[0], group[-1]
@@ -81,13 +79,15 @@ def stated(text: str, things: list[Thing], usual: Need, *, typed: bool) -> Itera
         by_other_means = first.kind == "degree" and _OR_EXPERIENCE.search(lowered(text), first.start)
         # One requirement cannot hold "a CPA or an MBA", and neither is a must alone.
         mixed = any(
-            _OR.fullmatch(lower, one[-1].end, other[0].start)
+            OR.fullmatch(lower, one[-1].end, other[0].start)
             for one, other in zip(
                 groups[max(at - 1, 0) : at + 1], groups[max(at - 1, 0) + 1 : at + 2], strict=False
             )
         )
-        if need == "must" and (mixed or by_other_means):
+        if need == "must" and (mixed or by_other_means or minor.issuperset(group)):
             need = "nice"
+        if not typed and is_practice(first.name):
+            least = None  # few résumés name a practice in every job that had it
         yield Stated(_requirement(group, need, least), start, last.end)
 
 
@@ -111,43 +111,6 @@ def _requirement(group: list[Thing], need: Need, skill_years: float | None) -> R
     )
 
 
-def _alternatives(lower: str, things: list[Thing], typed: bool) -> list[list[Thing]]:
-    """ "A or B", "A/B", "A, B or C", whatever follows "such as", and a posting's list that no "and" closes."""
-
-    def alike(one: Thing, other: Thing) -> bool:
-        return one.kind == other.kind or {one.kind, other.kind} == {"skill", "certificate"}
-
-    groups: list[list[Thing]] = []
-    run = 0
-    """How many of the last groups are joined by commas alone."""
-    for at, thing in enumerate(things):
-        before = things[at - 1]
-        gap = lower[before.end : thing.start] if at and alike(before, thing) else "\n"
-        examples = bool(groups) and _EXAMPLES.search(
-            lower[max(groups[-1][0].start - 50, 0) : groups[-1][0].start]
-        )
-        unclosed = (
-            not typed
-            and _COMMA.fullmatch(gap)
-            and re.match(r"(?:, ?[^,()]{1,25})*?(?:,? etc|\)|\.\.\.)", lower[thing.end :])
-        )
-        if unclosed and not re.match(r"[^)]*\band\b", lower[thing.end :]):
-            groups[-1].append(thing)
-        elif _OR.fullmatch(gap) or (examples and re.fullmatch(rf",? ?(?:(?:{_JOIN}) )?|、", gap)):
-            joined = 1 if "/" in gap and "or" not in gap else run
-            groups[-joined:] = [[one for group in groups[-joined:] for one in group] + [thing]]
-            run -= joined - 1
-        elif _ASIDE.fullmatch(gap) or (
-            _COMMA.fullmatch(gap) and "(" in lower[groups[-1][0].start : before.end]
-        ):
-            # What stands in brackets after a thing is its other name, or its kinds.
-            groups[-1].append(thing)
-        else:
-            groups.append([thing])
-            run = run + 1 if _COMMA.fullmatch(gap) else 1
-    return groups
-
-
 def _need(lower: str, first: Thing, last: Thing, usual: Need, typed: bool) -> tuple[Need | None, int]:
     """The need, or None for what is expressly not asked; and where the words that ask for it start."""
     breaks = [
@@ -162,6 +125,10 @@ def _need(lower: str, first: Thing, last: Thing, usual: Need, typed: bool) -> tu
     aside = re.compile(r" ?\([a-z ]{5,25}\)").match(lower, end)
     before = list(_MARKS.finditer(lower, start, first.start))
     after = _MARKS.search(lower, last.end, aside.end() if aside else end)
+    # A posting's "Experience with A, B and C is a plus" covers its whole list.
+    whole = not typed and (_OPENS_NICE.match(lower) or _CLOSES_NICE.match(lower, last.end))
+    if whole and not any(mark and mark.lastgroup == "must" for mark in (after, *before)):
+        return "nice", first.start
     if (
         after
         and not _NEW_PHRASE.search(lower, last.end, after.start())
@@ -170,6 +137,8 @@ def _need(lower: str, first: Thing, last: Thing, usual: Need, typed: bool) -> tu
         if after.lastgroup in ("nice_after", "waived") or after[0].endswith(("have", "bevorzugt")):
             return "nice", first.start
         if after.lastgroup == "must" and not lower[after.end() : end].strip(" .)"):
+            if before and re.search(" to |eligib", before[-1][0]):  # "ability to obtain a clearance required"
+                return "nice", first.start
             return (None if before and before[-1].lastgroup == "exclude" else "must"), first.start
     for mark in reversed(before):
         between = lower[mark.end() : first.start]
