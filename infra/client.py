@@ -14,6 +14,7 @@ from pydantic_core import from_json
 
 from talentloop.infra.kafka import admin as kafka
 from talentloop.infra.kafka.connection import METADATA_MS, TIMEOUT_MS, client_config, unavailable
+from talentloop.infra.kafka.tenant_lag import overflow_ends
 from talentloop.infra.settings import Settings, load_settings
 from talentloop.infra.settings.local import signpost
 from talentloop.schemas import errors, limits
@@ -83,6 +84,7 @@ class Client:
         self._unconfirmed: list[_Sent] = []
         self._unconfirmed_bytes = 0
         self._ends: dict[TopicPartition, int] = {}
+        self._live_tenants: set[str] = set()
         self._results: KafkaConsumer | None = None
         self._open = ExitStack()
         try:
@@ -129,6 +131,8 @@ class Client:
                 future = self._producer.send(topic, value, key_of(checked).encode())
             except KafkaError as error:
                 raise NotDelivered([checked], f"{type(error).__name__} for the topic {topic}") from error
+            if not bulk:
+                self._live_tenants.add(checked.tenant)
             self._unconfirmed.append(_Sent(value, future))
             self._unconfirmed_bytes += len(value) + 500
             if self._unconfirmed_bytes > UNSENT_BYTES or future.failed():
@@ -171,7 +175,18 @@ class Client:
         """
         self.flush()
         with self._sending:
-            ends = dict(self._ends)
+            ends, tenants = dict(self._ends), set(self._live_tenants)
+        self._reach(ends, patience, progress, behind)
+        if tenants and not behind and (moved := overflow_ends(self._settings, tenants)):
+            self._reach(moved, patience, progress, 0)
+
+    def _reach(
+        self,
+        ends: Mapping[TopicPartition, int],
+        patience: float,
+        progress: Callable[[int], object] | None,
+        behind: int,
+    ) -> None:
         least, deadline = None, 0.0
         with kafka.admin(self._settings) as admin:
             while True:

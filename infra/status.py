@@ -11,6 +11,7 @@ from pydantic import BaseModel
 from talentloop.infra import local
 from talentloop.infra.kafka import admin as kafka
 from talentloop.infra.kafka.connection import plain_options
+from talentloop.infra.kafka.tenant_lag import tenant_lag
 from talentloop.infra.local.home import Home
 from talentloop.infra.local.wiring import Wiring, metrics_urls
 from talentloop.infra.mlflow.registry import Registry
@@ -59,6 +60,7 @@ class Status(BaseModel):
     metrics: dict[str, str]
     candidates: int | None
     lag: int | None
+    """The tenant's own. For `default`, the whole deployment's."""
     building: Building | None
     model: str | None
     """The version that serves."""
@@ -90,7 +92,7 @@ async def read_status(settings: Settings) -> Status:
             return None
 
     # Lag first: whoever waits for it to reach 0 then gets a count that includes those events.
-    lag = await attempt(asyncio.to_thread(kafka.lag, settings))
+    lag = await attempt(asyncio.to_thread(_lag, settings))
     index, candidates, aliases, serving, roles, notices = await asyncio.gather(
         attempt(_index(settings)),
         attempt(_candidates(settings)),
@@ -123,7 +125,7 @@ async def read_status(settings: Settings) -> Status:
         pids=pids,
         metrics=metrics_urls(settings) if pids else {},
         candidates=candidates,
-        lag=None if lag is None else sum(lag.values()),
+        lag=lag,
         building=Building.of(index) if operator else None,
         model=serving.get("model"),
         champion=aliases.get("champion"),
@@ -133,6 +135,10 @@ async def read_status(settings: Settings) -> Status:
         notices=[*(notices or ()), *(index.notices if index else ())],
         problems=list(dict.fromkeys(problems)),
     )
+
+
+def _lag(settings: Settings) -> int:
+    return sum(kafka.lag(settings).values()) if settings.tenant == DEFAULT_TENANT else tenant_lag(settings)
 
 
 def _without_password(settings: Settings) -> dict[str, Any]:

@@ -33,6 +33,12 @@ _CHANNELS: dict[str, tuple[str, tuple[type[BaseModel], ...], str]] = {
     "results": ("send", (SearchResponse, SearchFailure), "Each query's answer, under its key."),
     "decisions": ("send", (Decision,), "Each page that was served, keyed by `search_id`."),
     "matches": ("send", (Match,), "People who came to meet saved searches, keyed by the candidate's id."),
+    "overflow": (
+        "send",
+        (*get_args(CandidateEvent), *get_args(JobEvent), Feedback),
+        "A tenant's live events past its allowance, which talentloop moves here and reads itself.",
+    ),
+    "query_overflow": ("send", (Search,), "The same for a tenant's flood of queries."),
     "dead_letters": ("send", (DeadLetter,), "Records that could not be processed, with their reasons."),
 }
 

@@ -16,6 +16,9 @@ class Topics(NamedTuple):
     decisions: str
     dead_letters: str
     matches: str
+    overflow: str
+    """Where the agents move a tenant's flood from the live topics, so that it delays no other tenant."""
+    query_overflow: str
 
     @classmethod
     def of(cls, namespace: str) -> "Topics":

@@ -1,6 +1,8 @@
 """The search role: answers the queries topic on the results topic, or on the one that a query names."""
 
+import asyncio
 import logging
+from collections import Counter
 from functools import partial
 
 from aiokafka import ConsumerRecord
@@ -29,7 +31,9 @@ from talentloop.serving.search.engine import Engine
 
 log = logging.getLogger(__name__)
 READ_AHEAD = 2000
-"""Queries held at once, so that one tenant's can pass another's flood. The rest wait in Kafka."""
+"""Queries held at once from each topic. The rest wait in Kafka."""
+LIVE_QUERIES = 100
+"""Of one tenant's, held at once. Its others move to the overflow topic, so that other tenants' are read."""
 REPLY_ATTEMPTS = 3
 _FRAMING = ("__value_schema_id", "__key_schema_id")
 
@@ -46,8 +50,11 @@ async def serve(settings: Settings) -> None:
     async with heartbeat(settings, "search"), Clients(settings) as clients, Engine(clients) as engine:
         await clients.tenants.ensure()
         interpreter.settle()
-        group, worker = f"{settings.namespace}.search", Worker(clients, engine)
-        await consume(settings, group, settings.topics.queries, worker.handle, at_once=READ_AHEAD)
+        topics, worker = settings.topics, Worker(clients, engine)
+        async with asyncio.TaskGroup() as both:
+            for name, topic in (("search", topics.queries), ("search-overflow", topics.query_overflow)):
+                group = f"{settings.namespace}.{name}"
+                both.create_task(consume(settings, group, topic, worker.handle, at_once=READ_AHEAD))
 
 
 class _Address(Lenient):
@@ -63,7 +70,8 @@ class Worker:
         self._engine = engine
         self._topics = clients.settings.topics
         # Queries wait here, and not in the engine, which would refuse them.
-        self._line = Admission(engine.concurrency, READ_AHEAD)
+        self._line = Admission(engine.concurrency, 2 * READ_AHEAD)
+        self._held = Counter[str]()
 
     async def handle(self, record: ConsumerRecord) -> None:
         records = await patiently(partial(self._outcome, record))
@@ -105,8 +113,15 @@ class Worker:
                 [(topic, search_id, _failure(search_id, error), headers)] if search_id else []
             )
             return [self._dead_letter(record, str(error)), *answers]
+        live = record.topic == self._topics.queries
+        if live and self._held[scope.tenant] >= LIVE_QUERIES and await self._clients.tenants.several():
+            return [(self._topics.query_overflow, search_id, value, headers)]
         search.search_id = search_id
-        return [(topic, search_id, await self._answer(search, search_id, scope), headers)]
+        self._held[scope.tenant] += live
+        try:
+            return [(topic, search_id, await self._answer(search, search_id, scope), headers)]
+        finally:
+            self._held[scope.tenant] -= live
 
     async def _answer(self, search: Search, search_id: str, scope: Scope) -> bytes:
         try:

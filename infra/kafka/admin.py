@@ -38,7 +38,14 @@ def group(settings: Settings) -> str:
 
 def agent_topics(settings: Settings) -> list[str]:
     topics = settings.topics
-    return [topics.candidates, topics.imports, topics.jobs, topics.feedback, topics.decisions]
+    return [
+        topics.candidates,
+        topics.imports,
+        topics.jobs,
+        topics.feedback,
+        topics.decisions,
+        topics.overflow,
+    ]
 
 
 @contextmanager

@@ -202,7 +202,7 @@ class DeadLetters:
 
     async def _record(self, letter: DeadLetter) -> tuple[str, str, bytes]:
         topics = self._settings.topics
-        if letter.topic == topics.queries:
+        if letter.topic in (topics.queries, topics.query_overflow):
             raise InvalidInput("A query is not replayed. Correct it, and ask again.")
         value = await as_json(self._settings, letter.original)
         item = decode(topics, letter.topic, value)

@@ -65,4 +65,4 @@ def decode(topics: Topics, topic: str, value: bytes | None) -> Event | Decision:
 def rightful_topic(topics: Topics, topic: str, item: Event | Decision) -> str:
     """Where something that was found on `topic` belongs."""
     right = topics.decisions if isinstance(item, Decision) else topics.for_event(item)
-    return topic if topic == topics.imports and right != topics.decisions else right
+    return topic if topic in (topics.imports, topics.overflow) and right != topics.decisions else right

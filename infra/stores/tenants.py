@@ -41,6 +41,7 @@ class Tenants:
         self._settings = settings
         self._index = f"{settings.namespace}-tenants"
         self._seen: dict[str, tuple[float, Tenant]] = {DEFAULT_TENANT: (float("inf"), DEFAULT)}
+        self._several, self._alone_until = False, 0.0
 
     async def ensure(self) -> None:
         body = {"settings": opensearch.replication(self._settings), "mappings": {"enabled": False}}
@@ -59,6 +60,13 @@ class Tenants:
             self._seen |= {name: (time.monotonic() + RECHECK_SECONDS, one) for name, one in found.items()}
         known = (self._seen[name][1] for name in wanted & self._seen.keys())
         return {tenant.name: tenant for tenant in known if not tenant.deleted}
+
+    async def several(self) -> bool:
+        """Whether any but `default` was ever created."""
+        if not self._several and self._alone_until < time.monotonic():
+            self._several = (await self._client.count(index=self._index))["count"] > 0
+            self._alone_until = time.monotonic() + RECHECK_SECONDS
+        return self._several
 
     async def require(self, name: str) -> Tenant:
         if tenant := (await self.among([name])).get(name):

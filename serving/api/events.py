@@ -1,7 +1,6 @@
 """Events over HTTP. If one is refused, none is sent."""
 
 import asyncio
-import time
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -13,6 +12,7 @@ from pydantic import BaseModel, Field, RootModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from talentloop.infra.clients import Clients
+from talentloop.infra.kafka.allowance import Allowances
 from talentloop.infra.stores.api_keys import Key
 from talentloop.infra.stores.state.feedback import FeedbackRecord
 from talentloop.schemas import limits
@@ -37,11 +37,8 @@ from talentloop.serving.api.context import TheClients, TheStores
 
 router = APIRouter(tags=["events"])
 FAULTS_NAMED = 100
-LIVE_BURST = 2000
-LIVE_PER_SECOND = 200
-"""Past these, a tenant's profiles and applications take the imports topic, where they delay no live update."""
 STORE_SECONDS = 2
-_allowances: dict[str, tuple[float, float]] = {}
+_allowances = Allowances()
 
 
 class PostedFeedback(Feedback):
@@ -171,22 +168,6 @@ def _records(clients: Clients, events: Sequence[Event]) -> list[tuple[str, str, 
         if len(value := encode(event)) > limits.EVENT_BYTES:
             message = f"It has {len(value):,} bytes, and the limit is {limits.EVENT_BYTES:,}"
             raise BadEvents([Fault(index=index, field=None, message=message)])
-        records.append(
-            (topics.for_event(event, _may_wait(event) and not _spend(event.tenant)), key_of(event), value)
-        )
+        bulk = _allowances.exceeded(event, now.timestamp())
+        records.append((topics.for_event(event, bulk), key_of(event), value))
     return records
-
-
-def _may_wait(event: Event) -> bool:
-    """An erasure, a merge or a recruiter's decision of today never does."""
-    if isinstance(event, Feedback):
-        return event.action == "apply" or (datetime.now(UTC) - event.at).days > 0
-    return event.type in ("candidate.upserted", "candidate.patched", "job.upserted")
-
-
-def _spend(tenant: str) -> bool:
-    now = time.monotonic()
-    left, then = _allowances.get(tenant, (LIVE_BURST, now))
-    left = min(LIVE_BURST, left + (now - then) * LIVE_PER_SECOND)
-    _allowances[tenant] = (left - 1 if left >= 1 else left, now)
-    return left >= 1

@@ -4,6 +4,7 @@ import asyncio
 import logging
 import time
 from collections.abc import Awaitable, Callable, Mapping, Sequence
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from typing import Any
@@ -22,7 +23,7 @@ from talentloop.infra.stores.state.person import Place
 from talentloop.schemas.dead_letter import DeadLetter
 from talentloop.schemas.decision import Decision
 from talentloop.schemas.errors import InvalidInput, TalentloopError
-from talentloop.schemas.events import FURTHEST_AHEAD, TOO_FAR_AHEAD, Event, check_retained
+from talentloop.schemas.events import FURTHEST_AHEAD, TOO_FAR_AHEAD, Event, check_retained, key_of
 from talentloop.streams.failures import trace_of
 from talentloop.streams.runtime.tenancy import Arrival, Tenancy
 
@@ -33,6 +34,7 @@ AT_ONCE = 2
 """Batches in flight, so that one is prepared while OpenSearch writes the other."""
 GATHER_SECONDS = 0.2
 """Served pages wait this long for others: written one at a time, each would cost a fifth of its search."""
+_FIRST_ARRIVAL = "talentloop-arrived"
 _LAST_MICROSECOND = timedelta(microseconds=999)
 
 
@@ -63,7 +65,7 @@ class Runner(ConsumerLoop):
             place = _place(record)
             values[place] = record.value or b""
             try:
-                if values[place][:1] != b"{" or record.headers:
+                if values[place][:1] != b"{" or (record.headers and self._topic != self._topics.overflow):
                     values[place] = await patiently(
                         partial(as_json, self._settings, record.value, record.headers)
                     )
@@ -73,17 +75,35 @@ class Runner(ConsumerLoop):
                 dead[place] = str(error)
         admitted, unknown = await patiently(partial(self._tenancy.admit, valid))
         dead |= unknown
-        if admitted:
+        moved = await self._move_flood(admitted, values)
+        if admitted := [one for one in admitted if one.place not in moved]:
             dead |= await self._write([(one.item, one.place) for one in admitted])
             await patiently(partial(self._tenancy.confirm, admitted))
         if dead:
             failed = [(_place(record), record) for record in records if _place(record) in dead]
             letters = [DeadLetter.of(at, r.key, values[at], dead[at], arrival(r)) for at, r in failed]
             await bury(self._publisher, self._topics, letters)
-        metrics.EVENTS.labels(self._topic).inc(len(records) - len(dead))
+        metrics.EVENTS.labels(self._topic).inc(len(records) - len(dead) - len(moved))
         freshness, now = metrics.FRESHNESS_SECONDS.labels(self._topic), time.time()
         for record in records:
             freshness.observe(now - record.timestamp / 1000)
+
+    async def _move_flood(self, batch: list[Arrival], values: Mapping[Place, bytes]) -> set[Place]:
+        """Events are ordered by their own time and first arrival, so a later one may pass those moved."""
+        if self._topic in (self._topics.imports, self._topics.overflow):
+            return set()
+        flood = await self._tenancy.flood(batch)
+        records = [
+            (self._topics.overflow, key_of(item), values[place], [(_FIRST_ARRIVAL, at.isoformat().encode())])
+            for item, place, at in batch
+            if place in flood and not isinstance(item, Decision)
+        ]
+        try:
+            if records:
+                await patiently(partial(self._publisher.publish, records))
+        except InvalidInput:  # One is too large for that topic.
+            return set()
+        return flood
 
     def _read(self, value: bytes, at: datetime) -> Event | Decision:
         """Judged by its arrival and never by the present, so that a replay agrees."""
@@ -118,7 +138,10 @@ class Runner(ConsumerLoop):
 
 
 def arrival(record: Any) -> datetime:
-    """The end of the millisecond in which the broker took it. Our topics go by the broker's clock."""
+    """The end of the millisecond in which the broker first took it. Our topics go by the broker's clock."""
+    if record.headers and (first := dict(record.headers).get(_FIRST_ARRIVAL)):
+        with suppress(ValueError):
+            return datetime.fromisoformat(first.decode()).astimezone(UTC)
     seconds = record.timestamp / 1000 if record.timestamp and record.timestamp > 0 else time.time()
     # On a topic made by hand it may be the sender's own time.
     own = seconds if record.timestamp_type == 1 else min(seconds, time.time())

@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 from opensearchpy import AsyncOpenSearch
 
+from talentloop.infra.kafka.allowance import Allowances
 from talentloop.infra.privacy.tenants import erase_data
+from talentloop.infra.process.loops import patiently
 from talentloop.infra.settings import Settings
 from talentloop.infra.stores.markers import Markers
 from talentloop.infra.stores.state.person import Place
@@ -26,6 +28,8 @@ class Tenancy:
         self._client = client
         self._settings = settings
         self._markers = Markers(client, settings)
+        self._tenants = Tenants(client, settings)
+        self._allowances = Allowances()
 
     async def admit(self, batch: Sequence[Arrival]) -> tuple[list[Arrival], dict[Place, str]]:
         """Those to write, and the dead letters' reasons. What a deleted tenant had sent is neither."""
@@ -36,6 +40,18 @@ class Tenancy:
             [one for one in current if one.item.tenant in known],
             {one.place: str(unknown(one.item.tenant)) for one in current if one.item.tenant not in known},
         )
+
+    async def flood(self, live: Sequence[Arrival]) -> set[Place]:
+        """Those past their tenant's allowance, if there is another tenant whom they could delay.
+
+        It goes by when they reached Kafka, so what piled up during an outage is no flood.
+        """
+        past = {
+            one.place
+            for one in live
+            if not isinstance(one.item, Decision) and self._allowances.exceeded(one.item, one.at.timestamp())
+        }
+        return past if past and await patiently(self._tenants.several) else set()
 
     async def confirm(self, written: Sequence[Arrival]) -> None:
         """Erase again a tenant whose deletion may have passed these writes by."""

@@ -6,8 +6,8 @@ from datetime import UTC, datetime, timedelta
 import httpx
 
 from talentloop.infra.kafka import admin as kafka
+from talentloop.infra.kafka import allowance
 from talentloop.infra.stores.api_keys import Keys
-from talentloop.serving.api import events
 from talentloop.serving.api.app import create_app
 
 
@@ -42,8 +42,8 @@ async def test_the_key_decides_the_tenant_and_the_server_dates_feedback(world, m
             answer = await http.post("/v1/events", json=hire, headers={"Authorization": f"Bearer {outsider}"})
             assert (answer.json()["accepted"], answer.json()["dated"][0]["readable"]) == (1, True)
 
-            monkeypatch.setattr(events, "LIVE_BURST", 2)
-            monkeypatch.setattr(events, "LIVE_PER_SECOND", 0)
+            monkeypatch.setattr(allowance, "LIVE_BURST", 2)
+            monkeypatch.setattr(allowance, "LIVE_PER_SECOND", 0)
             upsert = {"type": "candidate.upserted", "id": "e", "at": now.isoformat()}
             flood = [upsert | {"candidate": {"id": f"c{n}"}} for n in range(5)]
             flood.append(upsert | {"type": "candidate.erased", "candidate_id": "c4"})

@@ -2,8 +2,11 @@ import asyncio
 
 import pytest
 
+from talentloop.infra.client import Client
 from talentloop.infra.kafka import admin as kafka
+from talentloop.infra.kafka import allowance
 from talentloop.infra.kafka.dead_letters import DeadLetters
+from talentloop.infra.kafka.tenant_lag import tenant_lag
 from talentloop.infra.privacy import erasures, rights
 from talentloop.infra.privacy.tenants import delete_tenant, erase_again
 from talentloop.infra.stores.ids import EVERY_TENANT
@@ -104,6 +107,27 @@ async def test_a_deleted_tenant_stays_gone_through_a_replay_and_under_a_namesake
     assert (await DeadLetters(world.of("acme"), acme).newest(9))[1] == 0
     assert await DeadLetters(world.stores, world.settings).showable() == {letter.id}
     assert not any((await asyncio.to_thread(kafka.lag, world.settings)).values())
+
+
+async def test_a_flood_moves_aside_loses_nothing_and_keeps_each_persons_order(world, monkeypatch):
+    monkeypatch.setattr(allowance, "LIVE_BURST", 2)
+    monkeypatch.setattr(allowance, "LIVE_PER_SECOND", 0)
+    settings, acme = world.settings, world.settings.for_tenant("acme")
+    await world.tenants.create("acme")
+    await asyncio.to_thread(kafka.ensure_topics, settings)
+    ahead = 86_400 + 600  # by a sender's clock that runs ten minutes fast
+    flood = [world.upsert("1", ahead + n, tenant="acme", title=f"Chef {n}") for n in range(10)]
+    patch = {"id": "1", "title": "Last", "consent_until": "2099-01-01"}
+    with Client(settings) as client:
+        client.send_all([*flood, world.upsert("quiet")])
+        client.send_all([world.event("candidate.patched", ahead + 10, tenant="acme", candidate=patch)])
+        assert (tenant_lag(acme), tenant_lag(settings.for_tenant("bolt"))) == (11, 0)
+        async with world.running():
+            await asyncio.to_thread(client.wait)
+            assert tenant_lag(acme) == 0
+    moved = kafka.read(settings, kafka.held(settings, [settings.topics.overflow]))
+    assert [record.value for record in moved] == [encode(one) for one in flood[2:]]
+    assert (await world.of("acme").profiles.get(["1"]))["1"].candidate.title == "Last"
 
 
 async def test_a_tenant_that_a_restore_brought_back_is_deleted_again(world, monkeypatch):

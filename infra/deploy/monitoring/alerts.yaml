@@ -57,7 +57,7 @@ groups:
       - alert: TalentloopUpdatesLate
         expr: |
           histogram_quantile(0.95, sum by (namespace, topic, le) (
-            rate(talentloop_freshness_seconds_bucket{topic!~".*imports"}[5m])
+            rate(talentloop_freshness_seconds_bucket{topic!~".*(imports|overflow)"}[5m])
           )) > 60
         for: 10m
         labels: {severity: warning}

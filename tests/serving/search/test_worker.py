@@ -10,6 +10,7 @@ from kafka.admin import NewTopic
 
 from talentloop.infra.kafka import admin as kafka
 from talentloop.infra.kafka.connection import connection
+from talentloop.serving import worker as role
 from talentloop.serving.worker import serve
 
 
@@ -68,3 +69,27 @@ async def test_a_query_names_its_tenant_its_groups_and_its_reply_topic(desk, wor
         **dict.fromkeys(["ours", "elsewhere", "absent"], (topics.results, "invalid")),
     }
     assert letters == {"stranger", "ours", "elsewhere", "absent"}
+
+
+@pytest.mark.long
+async def test_a_flood_of_queries_moves_aside_and_each_is_still_answered(desk, monkeypatch, worker):
+    monkeypatch.setattr(role, "LIVE_QUERIES", 1)
+    settings, topics = desk.settings, desk.settings.topics
+    await desk.clients.tenants.create("loud")
+    asked = {f"q{n}".encode() for n in range(8)}
+    await desk.clients.publisher.publish(
+        (topics.queries, key.decode(), b'{"tenant": "loud"}', [("trace", key)]) for key in asked
+    )
+    answered = set()
+    async with AIOKafkaConsumer(
+        topics.results, auto_offset_reset="earliest", **connection(settings)
+    ) as reader:
+        while not asked <= answered:
+            record = await asyncio.wait_for(reader.getone(), 120)
+            if record.key in asked:
+                assert (list(record.headers), json.loads(record.value)["total"]) == (
+                    [("trace", record.key)],
+                    0,
+                )
+                answered.add(record.key)
+    assert any(kafka.held(settings, [topics.query_overflow]).values())
