@@ -8,8 +8,10 @@ from typing import Protocol
 
 from opensearchpy import AsyncOpenSearch
 
-from talentloop.infra.opensearch.client import bulk, chunks, ensure_index, mget, replication
+from talentloop.infra.opensearch.client import bulk, chunks, ensure_index, mget, pages, refresh, replication
 from talentloop.infra.settings import Settings
+from talentloop.infra.stores.ids import split
+from talentloop.infra.stores.store import KEYWORD
 from talentloop.schemas.errors import Unavailable
 
 FORMAT = 1
@@ -23,7 +25,7 @@ class Answers(Protocol):
 
 
 class SharedAnswers:
-    """One cache for every process of a deployment."""
+    """One cache for every process of a deployment. A key is a qualified id, and so names its tenant."""
 
     def __init__(self, client: AsyncOpenSearch, settings: Settings) -> None:
         self._client = client
@@ -38,8 +40,20 @@ class SharedAnswers:
 
     async def put(self, key: str, answer: str) -> str:
         await self._ensure()
-        await bulk(self._client, self._index, [({"create": {"_id": key}}, {"answer": answer})])
+        await bulk(
+            self._client,
+            self._index,
+            [({"create": {"_id": key}}, {"answer": answer, "tenant": split(key)[0]})],
+        )
         return (await self.get([key])).get(key, answer)
+
+    async def erase(self, tenant: str) -> None:
+        if await self._client.indices.exists(index=self._index):
+            await refresh(self._client, self._index)
+            async for page in pages(self._client, self._index, {"term": {"tenant": tenant}}, _source=False):
+                await bulk(
+                    self._client, self._index, [({"delete": {"_id": hit["_id"]}}, None) for hit in page]
+                )
 
     async def _ensure(self) -> None:
         if not self._exists:
@@ -48,6 +62,9 @@ class SharedAnswers:
                 "mappings": {"dynamic": False, "_meta": {"format": FORMAT}},
             }
             await ensure_index(self._client, self._index, body)
+            await self._client.indices.put_mapping(
+                index=self._index, body={"properties": {"tenant": KEYWORD}}
+            )
             self._exists = True
 
 

@@ -4,6 +4,7 @@ import asyncio
 
 from opensearchpy import AsyncOpenSearch
 
+from talentloop.infra.llm.cache import SharedAnswers
 from talentloop.infra.mlflow.registry import Registry
 from talentloop.infra.opensearch import client as opensearch
 from talentloop.infra.opensearch import indexes
@@ -37,6 +38,7 @@ async def erase_data(client: AsyncOpenSearch, settings: Settings) -> None:
     await indexes.erase_tenant(client, settings)
     for store in stores.each:
         await store.delete_all()
+    await SharedAnswers(client, settings).erase(settings.tenant)
     await stores.markers.tenant_erased(settings.tenant)
     await indexes.erase_tenant(client, settings)
     async with redis.connect(settings, timeout=10) as cache:

@@ -57,6 +57,7 @@ class Related:
     """What the descriptions say about one search."""
 
     cards: Cards
+    tenant: str
     wanted: Description | None = None
     by_title: dict[str, float] = field(default_factory=dict)
     degraded: list[str] = field(default_factory=list)
@@ -77,13 +78,28 @@ class Enrichment:
         await self.llm.aclose()
 
     async def fields(
-        self, people: Sequence[Candidate], titles: Sequence[str], encoder: Encoder
+        self,
+        people: Sequence[Candidate],
+        titles: Sequence[str],
+        encoder: Encoder,
+        tenants: Sequence[str] = (),
     ) -> list[Json]:
         """More fields for each person's document. Until a title is described, it stands for itself."""
         if not self._settings.llm.url or not people:
             return [{} for _ in people]
+        tenants = tenants or ["default"] * len(people)
+        fields: dict[int, Json] = {}
+        for tenant in set(tenants):
+            rows = [row for row, own in enumerate(tenants) if own == tenant]
+            theirs = await self._fields([people[r] for r in rows], [titles[r] for r in rows], encoder, tenant)
+            fields.update(zip(rows, theirs, strict=True))
+        return [fields[row] for row in range(len(people))]
+
+    async def _fields(
+        self, people: Sequence[Candidate], titles: Sequence[str], encoder: Encoder, tenant: str
+    ) -> list[Json]:
         titles = [title[:TITLE_CHARACTERS] for title in titles]  # as on the card
-        known = await self.llm.cached(titles)
+        known = await self.llm.cached(titles, tenant)
         made = await asyncio.to_thread(
             _description_fields, encoder, [one.id for one in people], titles, known
         )
@@ -101,7 +117,7 @@ class Enrichment:
         """Describe the query, and match that against people's descriptions, under the hard filters."""
         if not self._settings.llm.url or not words(wanted := wanted[: 2 * TITLE_CHARACTERS]):
             return None
-        related = Related(Cards.unpack([], encoder.dim))
+        related = Related(Cards.unpack([], encoder.dim), index.scope.tenant)
         try:
             await self._describe(related, wanted, index)
             await self._retrieve(related, wanted, index, encoder, hard)
@@ -117,9 +133,9 @@ class Enrichment:
             return scores
         titles = _titles(cards.take(np.arange(count)))
         try:
-            known = await self.llm.cached(titles)
+            known = await self.llm.cached(titles, related.tenant)
             offered = [job if (job := known.get(title)) and job.summary else None for title in titles]
-            grades = await self.llm.grade(related.wanted, offered, self._deadline_s)
+            grades = await self.llm.grade(related.wanted, offered, self._deadline_s, related.tenant)
         except (Unavailable, TransportError):
             related.degraded = ["llm"]
             return scores
@@ -129,9 +145,9 @@ class Enrichment:
         return np.concatenate([head, scores[count:]])
 
     async def _describe(self, related: Related, wanted: str, index: SearchIndex) -> None:
-        found = (await self.llm.cached([wanted])).get(wanted)
+        found = (await self.llm.cached([wanted], related.tenant)).get(wanted)
         if not found and (safe := await names.without_names(index, wanted, UNREAD)) is not None:
-            found = (await self.llm.describe([safe], self._deadline_s)).get(safe)
+            found = (await self.llm.describe([safe], self._deadline_s, related.tenant)).get(safe)
         if not found:
             log.warning("Searching without the query's description: %s", self.llm.problem or "none in time")
             related.degraded = ["llm"]
@@ -161,7 +177,7 @@ class Enrichment:
         for hits, absent in ((semantic, min(semantic.scores)), (keywords, 0)):
             best = {title_of[card]: score for card, score in reversed(list(zip(*hits, strict=True)))}
             legs.append(np.array([best.get(title, absent) for title in titles], np.float32))
-        known = await self.llm.cached(titles)
+        known = await self.llm.cached(titles, related.tenant)
         described = np.array([title in known and bool(known[title].summary) for title in titles])
         scores = blend(legs[0], legs[1], described, self._settings.llm.alpha)
         related.by_title = dict(zip(titles, scores.tolist(), strict=True))

@@ -7,13 +7,15 @@ from collections.abc import Awaitable, Callable, Iterable, Sequence
 from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
-from cachetools import LRUCache
+from cachetools import TTLCache
 from pydantic import BaseModel, ValidationError
 
 from talentloop.infra.llm.cache import Answers
 from talentloop.infra.llm.client import Chat, Refused, Unusable
 from talentloop.infra.settings.text import LlmSettings
+from talentloop.infra.stores.ids import qualified
 from talentloop.schemas.errors import Unavailable
+from talentloop.schemas.scope import DEFAULT_TENANT
 from talentloop.serving.llm import prompts
 from talentloop.serving.llm.prompts import Description, Grade
 from talentloop.serving.text.encoder import Vectors
@@ -27,12 +29,15 @@ LATE_BEFORE_HURRY = 3
 UNDER_WAY = 512
 """Questions that may be open at once, among them those whose search has stopped waiting."""
 REMEMBERED = 20_000
+REMEMBERED_S = 600
+"""So that a deleted tenant's answers leave memory too."""
 
 
 class Question(NamedTuple, Generic[A]):
     prompt: str
     shape: dict[str, Any]
     answer: type[A]
+    tenant: str = DEFAULT_TENANT
 
 
 DESCRIBE = Question(prompts.DESCRIBE, prompts.DESCRIPTION_SHAPE, Description)
@@ -45,7 +50,7 @@ def edition(settings: LlmSettings) -> str:
 
 
 class Llm:
-    """Good answers are cached for good, and failures never. Only a failing cache raises."""
+    """Good answers are cached for good, each tenant's apart, and failures never. Only a failing cache raises."""
 
     def __init__(self, settings: LlmSettings, answers: Answers) -> None:
         self.problem: str | None = None
@@ -53,7 +58,7 @@ class Llm:
         self._settings = settings
         self._answers = answers
         self._chat: Chat | None = None
-        self._remembered: LRUCache[str, Any] = LRUCache(REMEMBERED)
+        self._remembered: TTLCache[str, Any] = TTLCache(REMEMBERED, REMEMBERED_S)
         self._asking: dict[str, asyncio.Task[None]] = {}
         self._failures = self._late = 0
         self._rest_until = 0.0
@@ -70,22 +75,29 @@ class Llm:
         if self._chat:
             await self._chat.aclose()
 
-    async def cached(self, titles: Iterable[str]) -> dict[str, Description]:
+    async def cached(self, titles: Iterable[str], tenant: str = DEFAULT_TENANT) -> dict[str, Description]:
         """The descriptions written so far. Never calls the endpoint."""
-        return await self._by_title(titles, lambda messages: self._known(DESCRIBE, messages))
+        return await self._by_title(
+            titles, lambda messages: self._known(DESCRIBE._replace(tenant=tenant), messages)
+        )
 
     async def describe(
-        self, titles: Iterable[str], deadline_s: float | None = None
+        self, titles: Iterable[str], deadline_s: float | None = None, tenant: str = DEFAULT_TENANT
     ) -> dict[str, Description]:
         """Lacks the titles that failed. An answer that misses the deadline is still cached when it comes."""
-        return await self._by_title(titles, lambda messages: self._answered(DESCRIBE, messages, deadline_s))
+        question = DESCRIBE._replace(tenant=tenant)
+        return await self._by_title(titles, lambda messages: self._answered(question, messages, deadline_s))
 
     async def grade(
-        self, wanted: Description, offered: Sequence[Description | None], deadline_s: float | None = None
+        self,
+        wanted: Description,
+        offered: Sequence[Description | None],
+        deadline_s: float | None = None,
+        tenant: str = DEFAULT_TENANT,
     ) -> Vectors:
         """Relatedness from 0 to 1; NaN for a job without a summary, and where the LLM failed."""
         messages = [prompts.about_pair(wanted, job) if job and job.summary else "" for job in offered]
-        grades = await self._answered(GRADE, [*filter(None, messages)], deadline_s)
+        grades = await self._answered(GRADE._replace(tenant=tenant), [*filter(None, messages)], deadline_s)
         scores = [grades[message].score if message in grades else np.nan for message in messages]
         return np.array(scores, np.float32) / np.float32(prompts.TOP_GRADE)
 
@@ -98,7 +110,7 @@ class Llm:
 
     async def _known(self, question: Question[A], messages: list[str]) -> dict[str, A]:
         keys = {_key(self._settings, question, message): message for message in messages}
-        found = {key: self._remembered[key] for key in keys if key in self._remembered}
+        found = {key: answer for key in keys if (answer := self._remembered.get(key))}
         if missing := [key for key in keys if key not in found]:
             for key, stored in (await self._answers.get(missing)).items():
                 found[key] = self._remembered[key] = question.answer.model_validate_json(stored)
@@ -168,4 +180,5 @@ class Llm:
 
 
 def _key(settings: LlmSettings, question: Question[Any], message: str) -> str:
-    return hashlib.sha256(f"{settings.model}\0{question.prompt}\0{message}".encode()).hexdigest()[:32]
+    asked = f"{settings.model}\0{question.prompt}\0{message}"
+    return qualified(question.tenant, hashlib.sha256(asked.encode()).hexdigest()[:32])

@@ -20,7 +20,7 @@ from talentloop.infra.opensearch.client import Json
 from talentloop.infra.process.loops import every
 from talentloop.infra.redis import client as redis_
 from talentloop.infra.settings import Settings
-from talentloop.infra.stores.ids import EVERY_TENANT
+from talentloop.infra.stores.ids import EVERY_TENANT, qualified
 from talentloop.infra.stores.profiles import Profiles, StoredProfile
 from talentloop.serving.language.profile import read
 from talentloop.serving.llm.enrichment import UNREAD, Enrichment, undescribed
@@ -76,20 +76,22 @@ class Enricher:
         async for profiles in self._matching(undescribed(self._settings)):
             if self._llm.resting:
                 break
-            indexed += await self._describe(profiles)
+            tenants = {one.tenant for one in profiles}
+            indexed += sum(await asyncio.gather(*(self._describe(profiles, tenant) for tenant in tenants)))
         return indexed
 
-    async def _describe(self, profiles: list[StoredProfile]) -> int:
+    async def _describe(self, page: list[StoredProfile], tenant: str) -> int:
+        profiles = [one for one in page if one.tenant == tenant]
         waiting = await asyncio.to_thread(lambda: [(one, _title_to_send(one)) for one in profiles])
         titles = {title for _, title in waiting}
-        claimed = await self._claims.take(titles - (await self._llm.cached(titles)).keys())
-        asking = asyncio.create_task(self._llm.describe(claimed))
+        claimed = await self._claims.take(titles - (await self._llm.cached(titles, tenant)).keys(), tenant)
+        asking = asyncio.create_task(self._llm.describe(claimed, tenant=tenant))
         known: Iterable[str] = ()
         try:
             finished = False
             while not finished:  # one slow title holds up no other
                 finished = bool((await asyncio.wait([asking], timeout=PAUSE_S))[0])
-                known = (await self._llm.cached(titles)).keys()
+                known = (await self._llm.cached(titles, tenant)).keys()
                 # The store's version goes with each, so a later update or an erasure stands.
                 if ready := [one for one, title in waiting if title in known]:
                     await self._indexer.apply(ready)
@@ -98,7 +100,7 @@ class Enricher:
                 log.warning("%d titles will be described later: %s", len(failed), self._llm.problem)
         finally:
             asking.cancel()
-            await self._claims.postpone([title for title in claimed if title not in known])
+            await self._claims.postpone([title for title in claimed if title not in known], tenant)
         return len(profiles) - len(waiting)
 
     async def _matching(self, query: Json) -> AsyncIterator[list[StoredProfile]]:
@@ -118,27 +120,27 @@ class Claims:
         self._prefix = f"{settings.namespace}:describing:{edition(settings.llm)}:"
         self._held_s = int(settings.llm.timeout_s * settings.llm.attempts) + 1
 
-    async def take(self, titles: Iterable[str]) -> list[str]:
+    async def take(self, titles: Iterable[str], tenant: str) -> list[str]:
         listed = list(titles)
         with redis_.reaching():
             batch = self._redis.pipeline(transaction=False)
             for title in listed:
-                batch.set(self._key(title), 1, nx=True, ex=self._held_s)
+                batch.set(self._key(title, tenant), 1, nx=True, ex=self._held_s)
             return [title for title, taken in zip(listed, await batch.execute(), strict=True) if taken]
 
-    async def postpone(self, titles: list[str]) -> None:
+    async def postpone(self, titles: list[str], tenant: str) -> None:
         """Each failure doubles the wait."""
         with redis_.reaching():
             batch = self._redis.pipeline(transaction=False)
             for title in titles:
-                batch.incr(count := f"{self._key(title)}:failures")
+                batch.incr(count := f"{self._key(title, tenant)}:failures")
                 batch.expire(count, 2 * LONGEST_RETRY_S)
             for title, failures in zip(titles, (await batch.execute())[::2], strict=True):
-                batch.set(self._key(title), 1, ex=min(2 ** min(failures, 20), LONGEST_RETRY_S))
+                batch.set(self._key(title, tenant), 1, ex=min(2 ** min(failures, 20), LONGEST_RETRY_S))
             await batch.execute()
 
-    def _key(self, title: str) -> str:
-        return self._prefix + hashlib.sha256(about_title(title).encode()).hexdigest()[:24]
+    def _key(self, title: str, tenant: str) -> str:
+        return self._prefix + hashlib.sha256(qualified(tenant, about_title(title)).encode()).hexdigest()[:24]
 
 
 def _title_to_send(profile: StoredProfile) -> str:
