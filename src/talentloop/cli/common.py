@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from talentloop.infra.settings import Settings
 
 T = TypeVar("T")
+Work = Callable[["AsyncOpenSearch", "Settings"], Awaitable[T]]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
@@ -19,32 +20,44 @@ def settings_of(context: typer.Context) -> "Settings":
     """Refuses a tenant that does not exist, before a command sends it anything."""
     from importlib.util import find_spec
 
+    from talentloop.infra.settings import load_settings
     from talentloop.schemas.scope import DEFAULT_TENANT
 
-    settings = _loaded(context)
+    settings = load_settings(context.obj)
     # A producer has the base install, or knows only Kafka. There, the agents refuse an unknown tenant.
     if settings.tenant != DEFAULT_TENANT and settings.opensearch.url and find_spec("opensearchpy"):
-        from talentloop.infra.stores.tenants import Tenants
-
-        with_opensearch(context, lambda *services: Tenants(*services).require(settings.tenant))
+        _connected(settings, _require_tenant)
     return settings
 
 
-def _loaded(context: typer.Context) -> "Settings":
+def with_opensearch(context: typer.Context, work: Work[T]) -> T:
     from talentloop.infra.settings import load_settings
 
-    return load_settings(context.obj)
+    return _connected(load_settings(context.obj), work)
 
 
-def with_opensearch(
-    context: typer.Context, work: Callable[["AsyncOpenSearch", "Settings"], Awaitable[T]]
-) -> T:
+def as_tenant(context: typer.Context, work: Work[T]) -> T:
+    """`with_opensearch`, for a tenant that must exist."""
+
+    async def checked(client: "AsyncOpenSearch", settings: "Settings") -> T:
+        await _require_tenant(client, settings)
+        return await work(client, settings)
+
+    return with_opensearch(context, checked)
+
+
+async def _require_tenant(client: "AsyncOpenSearch", settings: "Settings") -> None:
+    from talentloop.infra.stores.tenants import Tenants
+
+    await Tenants(client, settings).require(settings.tenant)
+
+
+def _connected(settings: "Settings", work: Work[T]) -> T:
     import asyncio
 
     from talentloop.infra.opensearch import client as opensearch
 
     async def run() -> T:
-        settings = _loaded(context)
         async with opensearch.connect(settings) as client:
             return await work(client, settings)
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Literal, TypeVar
 
 import typer
 
-from talentloop.cli.common import Json, print_json, print_table, say, settings_of, with_opensearch
+from talentloop.cli.common import Json, as_tenant, print_json, print_table, say
 
 if TYPE_CHECKING:
     from talentloop.infra.stores.api_keys import Keys
@@ -68,5 +68,4 @@ def revoke(
 def _with_keys(context: typer.Context, work: Callable[["Keys"], Awaitable[T]]) -> T:
     from talentloop.infra.stores.api_keys import Keys
 
-    settings_of(context)
-    return with_opensearch(context, lambda *services: work(Keys(*services)))
+    return as_tenant(context, lambda *services: work(Keys(*services)))
