@@ -26,6 +26,7 @@ from talentloop.infra.stores import Stores
 from talentloop.infra.stores.tenants import Tenants
 from talentloop.schemas.events import new_id
 from talentloop.schemas.scope import DEFAULT_TENANT
+from talentloop.streams import outbox
 from talentloop.streams.agents import Agents
 from talentloop.streams.alerts import Alerts
 from talentloop.streams.indexing import describe
@@ -74,12 +75,13 @@ async def serve(settings: Settings) -> None:
         projector = OutcomeProjector(stores, cache, settings)
         agents = Agents(stores, indexer, projector, settings, Alerts(stores, publisher))
         tenancy = Tenancy(client, settings)
+        handlers = agents.by_topic() | {settings.topics.overflow: agents.imports}
         runners = {
-            topic: Runner(topic, handler, publisher, tenancy, settings)
-            for topic, handler in agents.by_topic().items()
+            topic: Runner(topic, handler, publisher, tenancy, settings) for topic, handler in handlers.items()
         }
         chores = [
             partial(every, 1, projector.repair),
+            partial(every, outbox.SWEEP_SECONDS, partial(outbox.send_left, stores, publisher)),
             partial(every, EXPIRY_SECONDS, agents.expire),
             partial(every, EXPIRY_SECONDS, partial(asyncio.to_thread, kafka.enforce_retention, settings)),
             partial(every, SCRUB_SECONDS, partial(scrub.when_due, client, cache, settings, new_id())),

@@ -4,9 +4,11 @@ from opensearchpy import AsyncOpenSearch
 
 from talentloop.infra.settings import Settings
 from talentloop.infra.stores.decisions import Decisions
+from talentloop.infra.stores.distinct import Distinct
 from talentloop.infra.stores.feedback import FeedbackLog
 from talentloop.infra.stores.jobs import Jobs
 from talentloop.infra.stores.markers import Markers
+from talentloop.infra.stores.outbox import Outbox
 from talentloop.infra.stores.profiles import Profiles
 from talentloop.infra.stores.saved_searches import Matches, SavedSearches
 from talentloop.infra.stores.searches import Searches
@@ -34,6 +36,8 @@ class Stores:
         self.feedback = FeedbackLog(client, settings, self.scope)
         self.saved_searches = SavedSearches(client, settings, self.scope)
         self.matches = Matches(client, settings, self.scope)
+        self.distinct = Distinct(client, settings, self.scope)
+        self.outbox = Outbox(client, settings, self.scope)
         self.markers = Markers(client, settings)
         self.each: list[Store] = [
             self.profiles,
@@ -43,6 +47,8 @@ class Stores:
             self.feedback,
             self.saved_searches,
             self.matches,
+            self.distinct,
+            self.outbox,
         ]
         """All that hold tenants' data."""
 

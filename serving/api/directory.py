@@ -6,8 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Query, Request
 from pydantic import BaseModel, Field
 
-from talentloop.schemas.base import Id, Strict
-from talentloop.schemas.candidate import Candidate
+from talentloop.schemas.base import Id, OrDefault, Strict
 from talentloop.schemas.errors import Forbidden, InvalidInput, NotFound
 from talentloop.serving.api.access import Searcher
 from talentloop.serving.api.bodies import parsed, takes
@@ -16,7 +15,7 @@ from talentloop.serving.api.events import Accepted, publish
 from talentloop.serving.api.parameters import Limit, PathId
 from talentloop.serving.directory import duplicates
 from talentloop.serving.directory.lookup import Matched, look_up
-from talentloop.serving.directory.people import Directory, ListedPerson, listed
+from talentloop.serving.directory.people import Directory, ListedPerson, Record, listed
 from talentloop.serving.profiles.identity import Likeness, likeness
 
 router = APIRouter(tags=["people"])
@@ -39,17 +38,22 @@ class FoundPeople(BaseModel):
     more: bool
 
 
-class Duplicate(ListedPerson):
+class Twin(ListedPerson):
+    updated_at: datetime = Field(description="When the record last changed.")
+
+
+class Duplicate(Twin):
     same: list[Likeness]
 
 
 class Duplicates(BaseModel):
     duplicates: list[Duplicate]
+    updated_at: datetime = Field(description="When this person's own record last changed.")
 
 
 class DuplicateGroup(BaseModel):
     same: list[Likeness]
-    candidates: list[ListedPerson]
+    candidates: list[Twin] = Field(description="The first two are flagged as a pair.")
 
 
 class DuplicateGroups(BaseModel):
@@ -61,7 +65,12 @@ class Merge(Strict):
     into: Id = Field(description="The record that stays.")
 
 
-BODIES = (Merge,)
+class Distinction(Strict):
+    other: Id = Field(description="The record that is someone else's.")
+    undo: Annotated[bool, OrDefault] = Field(False, description="Flags the two again.")
+
+
+BODIES = (Merge, Distinction)
 
 
 @router.get("/v1/candidates")
@@ -82,11 +91,25 @@ async def find_people(
 @router.get("/v1/candidates/{candidate_id:path}/duplicates")
 async def duplicates_of(_: Searcher, directory: TheDirectory, candidate_id: PathId) -> Duplicates:
     """Other records with this person's e-mail or phone, or nearly their résumé."""
-    (person,) = await _held(directory, candidate_id)
-    found = await duplicates.duplicates_of(person, directory)
-    return Duplicates(
-        duplicates=[Duplicate(**listed(one, directory.today), same=same) for one, same in found]
+    (own,) = await _held(directory, candidate_id)
+    found = await duplicates.duplicates_of(own, directory)
+    others = [Duplicate(**vars(_twin(one, directory)), same=same) for one, same in found]
+    return Duplicates(duplicates=others, updated_at=own.updated_at)
+
+
+@router.post(
+    "/v1/candidates/{candidate_id:path}/distinct", status_code=204, openapi_extra=takes("Distinction")
+)
+async def distinguish(_: Searcher, directory: TheDirectory, request: Request, candidate_id: PathId) -> None:
+    """Says that two records are two people, so that they are flagged as duplicates no longer."""
+    asked = await parsed(request, Distinction)
+    if asked.other == candidate_id:
+        raise InvalidInput("`other` names the same record. Name the one that is someone else's.")
+    pair, distinct = (
+        frozenset(one.ref for one in await _held(directory, candidate_id, asked.other)),
+        directory.stores.distinct,
     )
+    await (distinct.remove(pair) if asked.undo else distinct.add(pair))
 
 
 @router.get("/v1/duplicates")
@@ -94,8 +117,8 @@ async def all_duplicates(_: Searcher, directory: TheDirectory, limit: Limit = 20
     """Groups of records that each seem to be one person."""
     found, more = await duplicates.groups(directory, limit)
     groups = [
-        DuplicateGroup(same=same, candidates=[ListedPerson(**listed(one, directory.today)) for one in people])
-        for same, people in found
+        DuplicateGroup(same=same, candidates=[_twin(one, directory) for one in records])
+        for same, records in found
     ]
     return DuplicateGroups(groups=groups, more=more)
 
@@ -108,7 +131,8 @@ async def merge(
     into = (await parsed(request, Merge)).into
     if into == candidate_id:
         raise InvalidInput("`into` names the same record. Name the one that should stay.")
-    if not likeness(*await _held(directory, candidate_id, into)) and key.role != "admin":
+    leaving, staying = await _held(directory, candidate_id, into)
+    if not likeness(leaving.person, staying.person) and key.role != "admin":
         raise Forbidden(
             "These two share no e-mail, phone or résumé, so only an administrator may merge them."
         )
@@ -122,8 +146,12 @@ async def merge(
     return await publish(clients, events)
 
 
-async def _held(directory: Directory, *ids: str) -> list[Candidate]:
-    people = await directory.people(ids)
+async def _held(directory: Directory, *ids: str) -> list[Record]:
+    people = await directory.records(ids)
     if len(people) < len(ids):
         raise NotFound(_GONE)
     return list(people.values())
+
+
+def _twin(record: Record, directory: Directory) -> Twin:
+    return Twin(**listed(record.person, directory.today), updated_at=record.updated_at)

@@ -94,9 +94,10 @@ async def understand(_: Searcher, stores: TheStores, engine: TheEngine, request:
 
 
 async def _apply(event: JobEvent, stores: Stores, clients: Clients, later: BackgroundTasks) -> JobSummary:
+    unsent = await stores.outbox.add([event])
     await stores.jobs.apply([event])
     await stores.jobs.refresh()
-    later.add_task(announce, clients, stores, [event])
+    later.add_task(announce, clients, stores, unsent)
     return JobSummary.of(key_of(event), await held_job(stores, key_of(event)))
 
 

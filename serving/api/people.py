@@ -1,7 +1,6 @@
 """A person's page: their profile, their history, and the jobs that suit them."""
 
 import asyncio
-from datetime import UTC, datetime
 
 from fastapi import APIRouter
 from pydantic import BaseModel
@@ -9,6 +8,7 @@ from pydantic import BaseModel
 from talentloop.schemas.response import SuitedJob
 from talentloop.serving.api.access import Searcher
 from talentloop.serving.api.context import TheEngine, TheStores
+from talentloop.serving.api.directory import TheDirectory
 from talentloop.serving.api.parameters import Limit, PathId
 from talentloop.serving.desk.held import held_person
 from talentloop.serving.desk.people import JobHistory, Profile, history, profile_of
@@ -25,10 +25,11 @@ class History(BaseModel):
 
 
 @router.get("/v1/candidates/{candidate_id:path}/profile")
-async def profile(_: Searcher, stores: TheStores, candidate_id: PathId) -> Profile:
+async def profile(_: Searcher, directory: TheDirectory, candidate_id: PathId) -> Profile:
     """A profile with what was read from its résumé. A `search` key sees only `search.open_attributes`."""
-    sent = (await held_person(stores, candidate_id)).candidate
-    return await asyncio.to_thread(profile_of, sent, stores.scope, datetime.now(UTC).date())
+    sent, ref = await held_person(directory.stores, candidate_id)
+    reading = (await directory.readings([ref])).get(ref)
+    return await asyncio.to_thread(profile_of, sent, directory.stores.scope, directory.today, reading)
 
 
 @router.get("/v1/candidates/{candidate_id:path}/history")

@@ -37,10 +37,10 @@ async def change_stage(
     later: BackgroundTasks,
 ) -> Decided:
     """Makes or takes back a decision, in the key's name and by the server's clock. Safe to send twice."""
-    stage, events = await decide(stores, candidate_id, await parsed(request, StageChange), key)
-    if events:
-        later.add_task(announce, clients, stores, events)
-    return Decided(now=stage, changed=bool(events))
+    stage, unsent = await decide(stores, candidate_id, await parsed(request, StageChange), key)
+    if unsent:
+        later.add_task(announce, clients, stores, unsent)
+    return Decided(now=stage, changed=bool(unsent))
 
 
 @router.get("/v1/jobs/{job_id:path}/pipeline")

@@ -9,6 +9,7 @@ from pydantic import Field, model_validator
 from talentloop.infra.stores import Stores
 from talentloop.infra.stores.api_keys import Key
 from talentloop.infra.stores.ids import digest
+from talentloop.infra.stores.outbox import Unsent
 from talentloop.infra.stores.state.feedback import FeedbackRecord, effective, resolved
 from talentloop.schemas.base import Id, Name, OrDefault, Strict
 from talentloop.schemas.errors import Conflict
@@ -42,7 +43,7 @@ class StageChange(Strict):
 
 class Changed(NamedTuple):
     stage: Stage | None
-    events: list[Feedback]
+    unsent: Unsent | None
     """Stored, and yet to be published. None where the stage was already so."""
 
 
@@ -62,7 +63,7 @@ async def decide(stores: Stores, candidate_id: str, change: StageChange, key: Ke
         standing = effective(past, {}, departures)
         current = stage_of(standing)
         if _is_so(change, current, standing):
-            return Changed(current, [])
+            return Changed(current, None)
         _check_seen(change, current, person.candidate.name)
 
         decisions = [one for one in past if one.action in DECIDED]
@@ -89,10 +90,12 @@ async def decide(stores: Stores, candidate_id: str, change: StageChange, key: Ke
             for name in undone
         ]
         records = [FeedbackRecord.of(event) for event in (first, *undos)]
+        unsent = await stores.outbox.add([*undos, first])
         if await stores.feedback.add(records[:1]) == records[:1]:
             await stores.feedback.add(records[1:])
             await stores.feedback.refresh()
-            return Changed(stage_of(effective([*past, *records], {}, departures)), [*undos, first])
+            return Changed(stage_of(effective([*past, *records], {}, departures)), unsent)
+        await stores.outbox.delete([unsent.id])
     raise Conflict("Several people are deciding on this person at once. Look again, then decide.")
 
 

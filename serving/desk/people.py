@@ -24,10 +24,6 @@ class Profile(Candidate):
     reading: Reading = Field(description="Where in the text each part stands, in code points.")
     consent_lapsed: bool
 
-    @property
-    def off_limits(self) -> bool:
-        return bool(self.do_not_contact) or self.consent_lapsed
-
 
 class Step(BaseModel):
     action: Action
@@ -41,8 +37,8 @@ class JobHistory(Stage):
     steps: list[Step] = Field(description="Oldest first, without what was taken back.")
 
 
-def profile_of(sent: Candidate, scope: Scope, today: date) -> Profile:
-    parsed = read(sent, today)
+def profile_of(sent: Candidate, scope: Scope, today: date, stored: Reading | None) -> Profile:
+    parsed = read(sent, today, stored)
     derived: dict[str, Any] = {"skills": sent.skills or parsed.skills}
     if sent.years_experience is None and parsed.years is not None:
         derived["years_experience"] = round(parsed.years, 1)

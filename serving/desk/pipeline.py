@@ -3,7 +3,6 @@
 import asyncio
 from collections import Counter
 from collections.abc import Awaitable, Collection, Sequence
-from datetime import UTC, datetime
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, Field
@@ -18,10 +17,10 @@ from talentloop.schemas.filters import Filters
 from talentloop.schemas.result import Result
 from talentloop.schemas.search import Query, Search
 from talentloop.serving.desk.jobs import JobSummary
-from talentloop.serving.desk.people import Profile, profile_of, standing_on
+from talentloop.serving.desk.people import standing_on
 from talentloop.serving.desk.spreadsheet import Cell, csv_lines
 from talentloop.serving.desk.stages import STAGES, Stage, StageName, stages_by
-from talentloop.serving.directory.people import Headline, headline
+from talentloop.serving.directory.people import Directory, Headline, ListedPerson, listed
 from talentloop.serving.search.engine import Engine
 
 T = TypeVar("T")
@@ -85,7 +84,7 @@ class Pipeline:
         wanted = {key: one for key, one in stages.items() if stage in (None, one.stage)}
         ids = await self._ordered(wanted) if limit else []
         shown = ids[offset : offset + limit]
-        profiles, results = await asyncio.gather(self._profiles(shown), self._results(shown))
+        profiles, results = await asyncio.gather(self._listed(shown), self._results(shown))
         counts = Counter(one.stage for one in stages.values())
         return PipelinePage(
             job=JobSummary.of(self._job.job.id, self._job),
@@ -100,14 +99,14 @@ class Pipeline:
         # The mark tells Excel that the file is UTF-8.
         parts = ["\ufeff", csv_lines([_COLUMNS])]
         for some in chunks(await self._ordered(stages), _PROFILES_AT_ONCE):
-            parts.append(csv_lines(_row(one, stages[one.id]) for one in await self._profiles(some)))
+            parts.append(csv_lines(_row(one, stages[one.id]) for one in await self._listed(some)))
         return "".join(parts)
 
     async def _stages(self) -> dict[str, Stage]:
         job = self._job.job
-        listed = await self._stores.profiles.visible((job.filters and job.filters.candidate_ids) or ())
+        named = await self._stores.profiles.visible((job.filters and job.filters.candidate_ids) or ())
         decided = stages_by(await records_for(self._stores, job.id), lambda one: one.candidate_id)
-        return dict.fromkeys(sorted(listed), Stage(stage="apply")) | decided
+        return dict.fromkeys(sorted(named), Stage(stage="apply")) | decided
 
     async def _ordered(self, stages: dict[str, Stage]) -> list[str]:
         latest = sorted(stages, key=lambda key: -(at.timestamp() if (at := stages[key].at) else 0))
@@ -134,27 +133,28 @@ class Pipeline:
             self._ranked = False
             return None
 
-    async def _profiles(self, ids: Sequence[str]) -> list[Profile]:
-        stored = await self._stores.profiles.get(ids)
-        sent = [one.candidate for key in ids if (one := stored.get(key)) and one.candidate]
-        today = datetime.now(UTC).date()
-        return await asyncio.to_thread(lambda: [profile_of(one, self._stores.scope, today) for one in sent])
+    async def _listed(self, ids: Sequence[str]) -> list[ListedPerson]:
+        directory = Directory.of(await self._engine.index(self._stores.scope), self._stores)
+        return [
+            ListedPerson(**listed(one, directory.today)) for one in (await directory.people(ids)).values()
+        ]
 
 
-def _member(person: Profile, stage: Stage, result: Result | None) -> Member:
+def _member(person: ListedPerson, stage: Stage, result: Result | None) -> Member:
     return Member(
         **vars(stage),
-        **headline(person),
+        **person.model_dump(include=set(Headline.model_fields)),
         candidate_id=person.id,
-        do_not_contact=person.off_limits,
+        do_not_contact=person.do_not_contact or person.consent_lapsed,
         result=result,
     )
 
 
-def _row(person: Profile, stage: Stage) -> list[Cell]:
+def _row(person: ListedPerson, stage: Stage) -> list[Cell]:
     """A list like this is what mail is sent from, so it holds no address of someone who must get none."""
-    reachable = not person.off_limits
-    cells: dict[str, Any] = vars(_member(person, stage, None)) | {
+    member = _member(person, stage, None)
+    reachable = not member.do_not_contact
+    cells: dict[str, Any] = vars(member) | {
         "emails": ", ".join(person.emails) if reachable else None,
         "phones": ", ".join(person.phones) if reachable else None,
         "do_not_contact": "no" if reachable else "yes",

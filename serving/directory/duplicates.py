@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Collection
 from datetime import datetime
 from itertools import combinations
 from typing import Any, NamedTuple, get_args
@@ -11,7 +11,7 @@ from talentloop.infra.opensearch.client import chunks
 from talentloop.infra.opensearch.search_index import FEW_PEOPLE
 from talentloop.schemas.candidate import Candidate
 from talentloop.schemas.events import CandidateEvent, CandidateMerged, CandidatePatched, new_id
-from talentloop.serving.directory.people import Directory
+from talentloop.serving.directory.people import Directory, Record
 from talentloop.serving.profiles import identity
 from talentloop.serving.profiles.identity import Likeness
 
@@ -22,22 +22,25 @@ _KEYS_AT_ONCE = 50_000
 _KEYS_OF_A_PERSON = 10
 _SHARED_KEYS = 2_000
 _CHECKED_AT_ONCE = 100
+_Pair = tuple[Record, Record]
 
 
 class Group(NamedTuple):
     same: list[Likeness]
-    people: list[Candidate]
+    records: list[Record]
+    """The first two are flagged as a pair."""
 
 
-async def duplicates_of(person: Candidate, directory: Directory) -> list[tuple[Candidate, list[Likeness]]]:
-    """`person` is a completed profile."""
-    keys = identity.shared_keys(person)
-    sharing = await asyncio.gather(
+async def duplicates_of(own: Record, directory: Directory) -> list[tuple[Record, list[Likeness]]]:
+    keys = identity.shared_keys(own.person)
+    holders = await asyncio.gather(
         *(directory.ids([{"term": {identity.SHARED: key}}], LARGEST_GROUP + 1) for key in keys)
     )
-    ids = [key for some in sharing if len(some) <= LARGEST_GROUP for key in some if key != person.id]
-    others = (await directory.people(ids)).values()
-    found = await asyncio.to_thread(lambda: [(other, identity.likeness(person, other)) for other in others])
+    ids = [key for some in holders if len(some) <= LARGEST_GROUP for key in some if key != own.person.id]
+    pairs = await _undismissed([(own, other) for other in (await directory.records(ids)).values()], directory)
+    found = await asyncio.to_thread(
+        lambda: [(other, identity.likeness(own.person, other.person)) for _, other in pairs]
+    )
     return sorted(((other, same) for other, same in found if same), key=lambda one: -len(one[1]))
 
 
@@ -45,36 +48,52 @@ async def groups(directory: Directory, size: int) -> tuple[list[Group], bool]:
     """Up to `size` groups, those with one address first, and whether there may be more."""
     deadline = time.monotonic() + SECONDS
     found: list[Group] = []
-    checked: set[frozenset[str]] = set()
+    checked: set[tuple[str, ...]] = set()
     more = False
     async for proposed, cut_short in _proposed(directory):
         more |= cut_short
-        fresh = [ids for ids in dict.fromkeys(proposed) if ids not in checked]
-        checked.update(fresh)
-        people = await directory.people(key for ids in fresh for key in sorted(ids))
-        for ids in fresh:
-            # A pair is quick to check, so a busy machine leaves none out.
-            if len(ids) == 2 or time.monotonic() < deadline:
-                found = await asyncio.to_thread(
-                    _joined, found, [people[key] for key in sorted(ids & people.keys())]
-                )
-        if len(found) > size or time.monotonic() > deadline:
-            return found[:size], True
+        named = dict.fromkeys(pair for ids in proposed for pair in combinations(sorted(ids), 2))
+        for some in chunks([pair for pair in named if pair not in checked], size + 1):
+            held = await directory.records(key for pair in some for key in pair)
+            pairs = [(held[one], held[other]) for one, other in some if one in held and other in held]
+            found = await asyncio.to_thread(_joined, found, await _undismissed(pairs, directory))
+            if len(found) > size or (time.monotonic() > deadline and len(named) > size):
+                return found[:size], True
+        checked.update(named)
+        if time.monotonic() > deadline:
+            return found, True
     return found, more
 
 
-def _joined(found: list[Group], people: list[Candidate]) -> list[Group]:
+async def _undismissed(pairs: list[_Pair], directory: Directory) -> list[_Pair]:
+    distinct = await directory.stores.distinct.among(frozenset((a.ref, b.ref)) for a, b in pairs)
+    return [(a, b) for a, b in pairs if frozenset((a.ref, b.ref)) not in distinct]
+
+
+def _joined(found: list[Group], pairs: list[_Pair]) -> list[Group]:
     """Each pair that is alike joins the groups that its two are in."""
-    for pair in combinations(people, 2):
-        if same := identity.likeness(*pair):
-            members = {one.id: one for one in pair}
-            touched = [group for group in found if any(one.id in members for one in group.people)]
-            members = {one.id: one for group in touched for one in group.people} | members
+    for pair in pairs:
+        if same := identity.likeness(pair[0].person, pair[1].person):
+            refs = {one.ref for one in pair}
+            touched = [group for group in found if any(one.ref in refs for one in group.records)]
+            members = {one.ref: one for some in (*(g.records for g in touched), pair) for one in some}
             reasons = {*same, *(reason for group in touched for reason in group.same)}
             joined = Group([one for one in get_args(Likeness) if one in reasons], list(members.values()))
             at = found.index(touched[0]) if touched else len(found)
             found = [*found[:at], joined, *(group for group in found[at:] if group not in touched)]
     return found
+
+
+async def holders_of(keys: Collection[str], directory: Directory) -> list[frozenset[str]]:
+    """For each of these keys that several people share, and not too many, their ids."""
+    wanted = sorted(keys)
+    terms = {"field": identity.SHARED, "include": wanted, "size": len(wanted), "execution_hint": "map"}
+    answer = await directory.index.search(
+        [{"terms": {identity.SHARED: wanted}}], aggs={"keys": {"terms": terms}}
+    )
+    buckets = answer["aggregations"]["keys"]["buckets"]
+    shared = [bucket["key"] for bucket in buckets if 1 < bucket["doc_count"] <= LARGEST_GROUP]
+    return [ids for some in chunks(shared, _CHECKED_AT_ONCE) for ids in await _sharing(directory, list(some))]
 
 
 async def _proposed(directory: Directory) -> AsyncIterator[tuple[list[frozenset[str]], bool]]:

@@ -3,15 +3,17 @@
 import asyncio
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from datetime import date
-from typing import Any
+from datetime import date, datetime
+from typing import Any, NamedTuple
 
 from pydantic import BaseModel, Field
 
 from talentloop.infra.opensearch.client import Json
 from talentloop.infra.opensearch.search_index import SearchIndex
 from talentloop.infra.stores import Stores
+from talentloop.infra.stores.profiles import StoredProfile
 from talentloop.schemas.candidate import Candidate
+from talentloop.schemas.errors import Unavailable
 from talentloop.schemas.reading import Reading
 from talentloop.serving.profiles.resume.completion import completed, reading_of
 
@@ -54,6 +56,12 @@ def listed(person: Candidate, today: date) -> dict[str, Any]:
     }
 
 
+class Record(NamedTuple):
+    person: Candidate
+    ref: int
+    updated_at: datetime
+
+
 @dataclass(frozen=True)
 class Directory:
     """Everyone whom one scope may see, also those who are out of search."""
@@ -77,13 +85,25 @@ class Directory:
 
     async def people(self, ids: Iterable[str]) -> dict[str, Candidate]:
         """As of now, in the order given, and completed from their résumés."""
+        return {key: one.person for key, one in (await self.records(ids)).items()}
+
+    async def records(self, ids: Iterable[str]) -> dict[str, Record]:
+        """`people`, with what the store knows of each."""
         wanted = list(dict.fromkeys(ids))
         stored = await self.stores.profiles.get(wanted)
-        held = [(one.ref, one.candidate) for key in wanted if (one := stored.get(key)) and one.candidate]
-        readings = await self.index.stored("reading", [ref for ref, _ in held])
+        held = [(one, one.candidate) for key in wanted if (one := stored.get(key)) and one.candidate]
+        readings = await self.readings([one.ref for one, _ in held])
 
-        def whole(ref: int, sent: Candidate) -> Candidate:
-            known = Reading.model_validate_json(readings[ref]) if ref in readings else None
-            return completed(sent, reading_of(sent, self.today, known))
+        def whole(one: StoredProfile, sent: Candidate) -> Record:
+            reading = reading_of(sent, self.today, readings.get(one.ref))
+            return Record(completed(sent, reading), one.ref, one.updated_at)
 
-        return await asyncio.to_thread(lambda: {sent.id: whole(ref, sent) for ref, sent in held})
+        return await asyncio.to_thread(lambda: {sent.id: whole(one, sent) for one, sent in held})
+
+    async def readings(self, refs: Sequence[int]) -> dict[int, Reading]:
+        """What indexing read from their résumés. While the index is away, none: they are then read again."""
+        try:
+            stored = await self.index.stored("reading", refs)
+        except Unavailable:
+            return {}
+        return {ref: Reading.model_validate_json(text) for ref, text in stored.items()}

@@ -2,7 +2,6 @@
 
 import asyncio
 import shutil
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
@@ -21,6 +20,7 @@ from talentloop.retrain.simulation import resumes
 from talentloop.retrain.simulation.desk import Desk
 from talentloop.retrain.simulation.pool import openings
 from talentloop.retrain.simulation.recruiters import Recruiters, Taste
+from tests.waiting import eventually
 
 from .tabs import Tab
 
@@ -101,14 +101,6 @@ class Site:
         """On a thread of its own, since Playwright keeps a loop running on this one."""
         with ThreadPoolExecutor(1) as thread:
             return thread.submit(asyncio.run, coroutine).result()
-
-    @staticmethod
-    def eventually(read, seconds=30):
-        deadline = time.monotonic() + seconds
-        while not (found := read()):
-            assert time.monotonic() < deadline, "it did not happen in time"
-            time.sleep(0.2)
-        return found
 
 
 @pytest.fixture(scope="package")
@@ -192,7 +184,7 @@ def dead_letter(site):
                 await publisher.publish([(getattr(site.settings.topics, topic), key, value)])
 
         site.run(publish())
-        return site.eventually(
+        return eventually(
             lambda: [one for one in site.get("/v1/dead-letters")["letters"] if one["key"] == key]
         )[0]
 

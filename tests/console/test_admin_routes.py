@@ -16,6 +16,7 @@ from talentloop.infra.settings import load_settings
 from talentloop.schemas.scope import Scope
 from talentloop.serving.api import health
 from talentloop.serving.api.summaries import spreads
+from tests.waiting import eventually
 
 FOR_SEARCH = {
     *("/v1/search", "/v1/understand", "/v1/jobs", "/v1/candidates", "/v1/duplicates"),
@@ -54,7 +55,7 @@ def test_a_person_is_exported_whole_and_erased_with_a_receipt(site):
     receipt = site.post(f"{path}/erase")
     assert (receipt["candidate_id"], receipt["had_profile"]) == (person, True)
     assert receipt["kafka_copies_expire_by"] > receipt["at"]
-    site.eventually(lambda: site.call("GET", f"{path}/profile").status_code == 404)
+    eventually(lambda: site.call("GET", f"{path}/profile").status_code == 404)
     assert site.get(f"{path}/export")["profile"] is None
 
 
@@ -73,7 +74,7 @@ def test_a_failed_version_is_promoted_only_with_a_reason_and_rolled_back(site, f
     assert "failed the gate" in site.call("POST", promote).json()["error"]["message"]
     move = site.post(promote, {"reason": "to see"})
     assert site.get("/v1/me")["id"] in move["by"]
-    site.eventually(lambda: site.get("/v1/models")["serving"] == failed_version)
+    eventually(lambda: site.get("/v1/models")["serving"] == failed_version)
     assert site.post("/v1/rollback")["version"] == "0"
     moves = site.get("/v1/models")["moves"][-2:]
     assert [(one["action"], one["reason"]) for one in moves] == [("promote", "to see"), ("rollback", None)]
@@ -86,7 +87,7 @@ def test_a_replay_sends_a_misplaced_event_home_and_keeps_a_broken_one(site, dead
     broken = dead_letter("candidates", "broken", b"{")
     replayed = site.post("/v1/dead-letters/replay", {"ids": [misplaced["id"], broken["id"]]})
     assert (replayed["sent"], list(replayed["left"])) == ([misplaced["id"]], [broken["id"]])
-    site.eventually(lambda: site.call("GET", "/v1/candidates/stray/profile").is_success)
+    eventually(lambda: site.call("GET", "/v1/candidates/stray/profile").is_success)
     assert misplaced not in site.get("/v1/dead-letters")["letters"]
 
 

@@ -2,6 +2,8 @@ import csv
 
 from playwright.sync_api import expect
 
+from tests.waiting import eventually
+
 
 def lit(card):
     return card.locator("[aria-pressed=true]")
@@ -98,7 +100,7 @@ def test_the_keyboard_decides_only_with_alt_and_letters_go_to_the_box(tab, site)
     expect(tab.box).to_have_value("chef or nurse")
 
     person = answer["results"][1]["candidate_id"]
-    records = site.eventually(lambda: len(found := site.feedback_on(person)) > 2 and found)
+    records = eventually(lambda: len(found := site.feedback_on(person)) > 2 and found)
     assert [(one.action, one.undo) for one in records] == [
         ("reject", False),
         ("reject", True),

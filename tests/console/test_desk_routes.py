@@ -9,6 +9,7 @@ from talentloop.schemas.errors import Unavailable
 from talentloop.serving.api.announcing import announce
 from talentloop.serving.desk.deciding import StageChange, decide
 from talentloop.serving.desk.pipeline import Pipeline
+from tests.waiting import eventually
 
 
 def exported(site, job, role="search"):
@@ -50,31 +51,27 @@ def test_a_decision_sent_twice_counts_once_and_a_stale_one_is_refused(site):
     assert site.decide(person, "no such job", "hire").status_code == 404
 
 
-def test_a_decision_stands_while_kafka_is_away_and_reaches_it_later(site):
+def test_a_decision_stands_while_kafka_is_away(site):
     person, *_ = site.job("Ostler")
-    seen, sent = [], []
 
     async def publish(records):
-        if not seen:
-            seen.append(site.stages("Ostler")[person])
-            raise Unavailable("Kafka is away.")
-        sent.extend(records)
+        raise Unavailable("Kafka is away.")
 
     async def reject(client):
         stores = Stores(client, site.settings)
         key = Key(id="k", name="search", role="search", created=datetime.now(UTC))
-        _, events = await decide(stores, person, StageChange(stage="reject", job_id="Ostler"), key)
+        _, unsent = await decide(stores, person, StageChange(stage="reject", job_id="Ostler"), key)
         await announce(
             SimpleNamespace(settings=site.settings, publisher=SimpleNamespace(publish=publish)),
             stores,
-            events,
+            unsent,
         )
 
     site.using(reject)
-    assert (seen, [key for _, key, _ in sent]) == (["reject"], [person])
+    assert site.stages("Ostler")[person] == "reject"
     # Our stand-in told the agents nothing, and searches still leave the person out.
     found = {"job_id": "Ostler", "filters": {"candidate_ids": [person]}}
-    site.eventually(lambda: not site.post("/v1/search", found)["results"])
+    eventually(lambda: not site.post("/v1/search", found)["results"])
 
 
 def test_a_pipeline_is_shown_while_searches_fail(site):

@@ -1,5 +1,7 @@
 from playwright.sync_api import expect
 
+from tests.waiting import eventually
+
 RESUME = """Odalys Brightwater
 odalys.b@example.com | +1 415 555 0188
 
@@ -25,7 +27,7 @@ def test_a_dropped_resume_is_found_by_phone_and_shows_what_was_read_and_the_jobs
     tab.page.evaluate(DROP, ["odalys.txt", RESUME])
     expect(tab.dialog.get_by_role("status")).to_contain_text("1 of 2 imported · 1 could not be read")
     tab.press("Close")
-    site.eventually(lambda: site.get("/v1/candidates?q=odalys")["candidates"])
+    eventually(lambda: site.get("/v1/candidates?q=odalys")["candidates"])
     tab.follow("People")
     tab.page.get_by_label("Find a person").fill("(415) 555-0188")
     tab.follow("Odalys Brightwater")
@@ -69,11 +71,14 @@ def test_duplicates_are_merged_only_when_asked_and_their_histories_join(tab, sit
     site.decide("twin-1", "Fletcher", "interview")
     tab.go("people", id="twin-0")
     expect(tab.page.get_by_text("may be the same person")).to_contain_text("Twin 1, with the same e-mail")
+    tab.press("Not the same")
+    expect(tab.page.get_by_text("may be the same person")).to_have_count(0)
+    tab.press("Undo", tab.page.locator("#toast"))
     tab.press("Merge…")
     assert site.stages("Fletcher") == {"twin-1": "interview"}
     tab.press("Merge")
     expect(tab.page.get_by_text("may be the same person")).to_have_count(0)
-    site.eventually(lambda: site.stages("Fletcher") == {"twin-0": "interview"})
+    eventually(lambda: site.stages("Fletcher") == {"twin-0": "interview"})
 
 
 def test_a_saved_search_shows_a_newcomer_once_as_new(tab, site):
@@ -82,7 +87,7 @@ def test_a_saved_search_shows_a_newcomer_once_as_new(tab, site):
     tab.press("Save")
     expect(tab.page.locator("#toast")).to_contain_text("Saved")
     site.add({"id": "vine", "name": "Vine Grower", "title": "Vintner"})
-    site.eventually(lambda: site.get("/v1/saved-searches", "search")["saved_searches"][0]["matches"])
+    eventually(lambda: site.get("/v1/saved-searches", "search")["saved_searches"][0]["matches"])
     tab.come_back()
     tab.follow("Saved 1 with new matches")
     tab.follow("Title:vintner")

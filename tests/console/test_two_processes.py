@@ -13,6 +13,8 @@ from itertools import cycle
 import httpx
 import pytest
 
+from tests.waiting import eventually
+
 
 @pytest.fixture(scope="module")
 def second_api(site):
@@ -27,7 +29,7 @@ def second_api(site):
 
     with subprocess.Popen(command, env=os.environ | {"TALENTLOOP_API_PORT": str(port)}) as process:
         try:
-            site.eventually(ready, seconds=120)
+            eventually(ready, seconds=120)
             yield url
         finally:
             process.terminate()

@@ -27,7 +27,6 @@ from kafka.admin import (
     ResourceType,
 )
 from redis import Redis
-from tenacity import Retrying, retry_if_not_result, stop_after_delay, wait_fixed
 
 from talentloop.infra import local
 from talentloop.infra.client import Client
@@ -42,6 +41,7 @@ from talentloop.infra.opensearch import client as opensearch
 from talentloop.infra.redis import client as redis
 from talentloop.infra.settings import load_settings
 from talentloop.schemas.errors import Unavailable
+from tests.waiting import eventually
 
 USER, PASSWORD = "talentloop", "s3cret:with@signs"
 
@@ -232,10 +232,6 @@ def test_what_kafka_does_not_let_us_read_or_set_is_reported_until_the_right_is_g
     allow(ACLOperation.ALTER)
     eventually(lambda: reported() == [])
     assert kafka.longest_retention(settings).days == 29
-
-
-def eventually(condition):
-    Retrying(retry=retry_if_not_result(bool), wait=wait_fixed(0.1), stop=stop_after_delay(60))(condition)
 
 
 @pytest.mark.parametrize("wrong", ["password", "ca_file"])

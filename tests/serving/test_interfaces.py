@@ -3,7 +3,6 @@
 import json
 import subprocess
 import sys
-import time
 from datetime import UTC, datetime
 
 import httpx
@@ -17,6 +16,7 @@ from talentloop.infra.kafka.connection import client_config
 from talentloop.schemas import limits
 from talentloop.schemas.errors import InvalidInput, NotFound
 from talentloop.serving.api.access import Authoriser, RateLimited
+from tests.waiting import eventually
 
 
 def upsert(person, **fields):
@@ -32,14 +32,6 @@ def upsert(person, **fields):
 def command(settings, *arguments):
     line = [sys.executable, "-m", "talentloop", "--home", settings.home, *arguments]
     return subprocess.run(line, capture_output=True, text=True)
-
-
-def eventually(check):
-    deadline = time.monotonic() + 60
-    while not (found := check()):
-        assert time.monotonic() < deadline, "it did not happen in time"
-        time.sleep(0.2)
-    return found
 
 
 def records(settings, topic):

@@ -37,9 +37,10 @@ export function DecisionLine({ subject }) {
   return html`<div class="decision">
     <div class="row">
       <p role="status">${pending ? html`<span class="muted">Saving…</span>` : now && html`<${StageWords} ...${now} />`}</p>
-      ${isDecision(now?.stage) && html`
+      ${isDecision(now?.stage) && html`<div class="row amend">
         <${Opens} look="link" busy=${Boolean(pending)} dialog=${why}>${now.reason ? "Change reason" : "Add a reason"}<//>
-        <${Button} look="link" busy=${Boolean(pending)} onClick=${() => undo(subject)}>Undo<//>`}
+        <${Button} look="link" busy=${Boolean(pending)} onClick=${() => undo(subject)}>Undo<//>
+      </div>`}
     </div>
     ${trouble && html`<div class="notice warn" role="alert">
       <p>${trouble.text}</p>${trouble.again && html`<${Button} look="small" onClick=${trouble.again.run}>${trouble.again.label}<//>`}

@@ -8,6 +8,10 @@ import { Button, Loaded, More, Problem, State } from "../shared/widgets.js";
 
 const PAGE = 20;
 
+export const isMadeHere = (job) => job.id.startsWith("desk-");
+/** An id from the ATS tells jobs of one title apart. Ours means nothing to a recruiter. */
+export const referenceOf = (job) => (isMadeHere(job) ? "Made from a search" : job.id);
+
 export function useJob(id) {
   const { data } = useLoad(() => id && get(path`jobs/${id}/summary`), [id]);
   return data?.id === id ? data : null;
@@ -41,7 +45,7 @@ export function JobPicker({ onPick, close }) {
     event.preventDefault();
   }
 
-  const row = (job) => html`<${Button} look="quiet choice" onClick=${() => pick(job)}><span class="cut">${job.title}</span><span class="muted cut">${job.id}</span><//>`;
+  const row = (job) => html`<${Button} look="quiet choice" onClick=${() => pick(job)}><span class="cut">${job.title}</span><span class="muted cut">${referenceOf(job)}</span><//>`;
   return html`<${Dialog} title="Search for a job" onClose=${close}>
     <div class="stack picker" onKeyDown=${arrows}>
       <${Form} onSubmit=${first.run}>

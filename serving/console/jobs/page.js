@@ -3,7 +3,7 @@
 import { amend, link } from "../shared/address.js";
 import { html } from "../shared/preact.js";
 import { Icon } from "../shared/widgets.js";
-import { JobList } from "./list.js";
+import { JobList, referenceOf } from "./list.js";
 import { Pipeline } from "./pipeline.js";
 
 export function JobsPage({ params }) {
@@ -11,7 +11,7 @@ export function JobsPage({ params }) {
   const { text = "", closed } = params;
   const tab = (words, value) => html`<a href=${link("jobs", { text, closed: value })} aria-current=${Boolean(closed) === Boolean(value) ? "true" : null}>${words}</a>`;
   const row = (job) => html`<div class="line">
-    <div><a class="title" dir="auto" href=${link("jobs", { id: job.id })}>${job.title}</a><p class="facts">${job.id}</p></div>
+    <div><a class="title" dir="auto" href=${link("jobs", { id: job.id })}>${job.title}</a><p class="facts">${referenceOf(job)}</p></div>
     ${!job.closed && html`<a class="button small" href=${link("search", { job_id: job.id })} aria-label="Find people for ${job.title}">Find people</a>`}
   </div>`;
   return html`<div class="page stack narrow">

@@ -13,6 +13,7 @@ import { useAction, useEvery, useLoad, usePages } from "../shared/loading.js";
 import { html } from "../shared/preact.js";
 import { caller } from "../shared/session.js";
 import { Badge, Button, Loaded, More, Notice, Problem, State } from "../shared/widgets.js";
+import { isMadeHere } from "./list.js";
 
 const COLLEAGUES_MS = 10_000;
 const PAGE = 20;
@@ -64,7 +65,7 @@ export function Pipeline({ id, stage, person }) {
 
 function Heading({ job, changed }) {
   const exporting = useAction(() => download(path`jobs/${job.id}/pipeline.csv`, `${job.title.slice(0, 80)} pipeline.csv`));
-  const closable = !job.closed && (job.id.startsWith("desk-") || caller.get().role === "admin");
+  const closable = !job.closed && (isMadeHere(job) || caller.get().role === "admin");
   const closing = (close) => html`<${Ask} title="Close ${job.title}" submit="Close the job" act=${() => post(path`jobs/${job.id}/close`).then(changed)} onClose=${close}>
     <p>It moves to the closed jobs. Its pipeline stays, and decisions in it can still be changed.</p>
   <//>`;

@@ -84,7 +84,7 @@ function JobRow({ job, id, name, decidedAbove, children }) {
   return html`<li>
     <div class="row"><a class="title" dir="auto" href=${link("jobs", { id: job.id })}>${job.title}</a>${job.closed && html`<${Badge}>Closed<//>`}</div>
     ${children}
-    ${job.id !== decidedAbove && html`<${DecisionButtons} subject=${subject} /><${DecisionLine} subject=${subject} />`}
+    ${job.id !== decidedAbove ? html`<${DecisionButtons} subject=${subject} /><${DecisionLine} subject=${subject} />` : html`<p class="facts">The job that you are deciding on, above.</p>`}
   </li>`;
 }
 

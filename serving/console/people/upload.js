@@ -10,9 +10,13 @@ import { store } from "../shared/store.js";
 import { Button, Icon } from "../shared/widgets.js";
 
 const AT_ONCE = 3;
+const NOT_A_RESUME = "This is a list, not a résumé. Ask whoever runs talentloop for you to import it.";
 /** `{files, open}`. Each file is `{file, answer, error}`, and waits while it has neither of the last two. */
 const uploads = store({ files: [], open: false });
 const isWaiting = (one) => !one.answer && !one.error;
+
+/** How many files have been imported. */
+export const useImported = () => uploads.use().files.filter((one) => one.answer).length;
 
 function send(chosen) {
   const fresh = chosen.filter((file) => !file.name.startsWith(".")).map((file) => ({ file }));
@@ -73,7 +77,7 @@ function Outcome({ file, answer, error, close }) {
   const person = (one) => html`<p><a href=${link("people", { id: one.id })} onClick=${close}>${nameOf(one)}</a>${one.title && ` · ${one.title}`}</p>`;
   return html`<li>
     <p class="facts cut">${file.name}</p>
-    ${error ? html`<p class="refused">${error.message}</p>` : answer ? answer.candidates.slice(0, 5).map(person) : html`<p class="muted">Reading…</p>`}
+    ${error ? html`<p class="refused">${error.code === "forbidden" ? NOT_A_RESUME : error.message}</p>` : answer ? answer.candidates.slice(0, 5).map(person) : html`<p class="muted">Reading…</p>`}
     ${answer?.bad > 0 && html`<p class="refused">${count(answer.bad)} of its rows could not be read.</p>`}
   </li>`;
 }

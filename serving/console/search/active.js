@@ -1,6 +1,6 @@
 // The filters in force, in words.
 
-import { DEGREES, capital, count, place } from "../shared/format.js";
+import { DEGREES, capital, count, countryName, place } from "../shared/format.js";
 import { html } from "../shared/preact.js";
 import { Button, Chip } from "../shared/widgets.js";
 import { withLocation } from "./filters.js";
@@ -14,6 +14,7 @@ const PHRASES = {
   max_years: (value) => `At most ${Math.floor(value * 10) / 10} years`,
   min_degree: (value) => `${DEGREES[value]} or higher`,
   certificates: (value) => `Holds ${value}`,
+  country: (value) => `Country: ${countryName(value)}`,
   radius_km: (value) => `Within ${value} km`,
   remote: () => "Open to remote",
   locations: (value) => `In ${place(value) || "an area"}`,

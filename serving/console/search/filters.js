@@ -1,12 +1,13 @@
 // Hard filters, each with the commonest values below it.
 
-import { DEGREES, capital, count } from "../shared/format.js";
+import { DEGREES, capital, count, countryName } from "../shared/format.js";
 import { Field, Input, Select } from "../shared/forms.js";
 import { html, useLayoutEffect, useRef } from "../shared/preact.js";
 import { Button, Icon } from "../shared/widgets.js";
 import { given } from "./query.js";
 
 export const FACETS = ["skills", "title", "city", "country", "years", "languages", "seniority"];
+const FACET_WORDS = { years: (range) => `${range} years`, country: countryName };
 const FACET_ROWS = 5;
 const WIDE = matchMedia("(min-width: 56rem)");
 
@@ -39,7 +40,7 @@ export function Filters({ query, facets = {}, onChange }) {
   function facet(name) {
     const narrows = (value) => value.count > 0 && JSON.stringify(given({ ...filters, ...value.filters })) !== JSON.stringify(filters);
     const row = (value) => html`<${Button} key=${value.value} look="quiet" onClick=${() => (keepFocus(name), set(value.filters))}>
-      <span class="cut">${name === "years" ? `${value.value} years` : capital(value.value)}</span><span class="muted">${count(value.count)}</span>
+      <span class="cut">${(FACET_WORDS[name] ?? capital)(value.value)}</span><span class="muted">${count(value.count)}</span>
     <//>`;
     return html`<div class="facet" role="group" tabindex="-1" data-facet=${name} aria-label="Commonest: ${name}">${(facets[name] ?? []).filter(narrows).slice(0, FACET_ROWS).map(row)}</div>`;
   }

@@ -11,6 +11,7 @@ export const month = (day) => new Date(day).toLocaleString("en", { month: "short
 export const joined = (...parts) => parts.filter(Boolean).join(" · ");
 export const role = ({ title, company }) => [title, company].filter(Boolean).join(" at ");
 export const modelName = (version) => (version === "0" ? "Cold start" : `Model ${version}`.replace("Model default:", "Shared model "));
+export const countryName = (text) => (/^[A-Z]{2}$/.test(text) ? new Intl.DisplayNames("en", { type: "region" }).of(text) : capital(text));
 export const place = (location) => [location?.city, location?.region, location?.country].filter(Boolean).join(", ");
 export const nameOf = (person) => person.name || person.profile?.name || `Candidate ${person.candidate_id ?? person.id}`;
 

@@ -3,7 +3,6 @@
 import os
 import shutil
 import signal
-import time
 
 import psutil
 import pytest
@@ -14,6 +13,7 @@ from talentloop.infra.local.home import Home
 from talentloop.infra.local.wiring import Wiring
 from talentloop.infra.settings import load_settings
 from talentloop.schemas.errors import Unavailable
+from tests.waiting import eventually
 
 
 @pytest.fixture
@@ -25,13 +25,6 @@ def flags(access, temporary_home):
 @pytest.fixture
 def running(flags):
     return local.up(load_settings(flags | {"local.log_mb": 0.01}), roles=())
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 30
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 def gone(pid):

@@ -1,5 +1,4 @@
 import asyncio
-import time
 import uuid
 from contextlib import ExitStack
 from datetime import UTC, datetime
@@ -32,14 +31,6 @@ class Customer:
         part = "candidate" if kind in ("candidate.upserted", "candidate.patched") else None
         at = datetime.now(UTC)
         send(self.settings, [{"type": kind, "at": at, **({part: body} if part else body)} for body in bodies])
-
-    @staticmethod
-    def eventually(check):
-        deadline = time.monotonic() + 60
-        while not (found := check()):
-            assert time.monotonic() < deadline, "it did not happen in time"
-            time.sleep(0.1)
-        return found
 
     def _run(self, work):
         async def run():

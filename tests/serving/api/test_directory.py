@@ -2,9 +2,17 @@ import random
 
 import pytest
 
+from tests.waiting import eventually
+
 WORDS = " ".join("".join(random.Random(n).choices("abcdefghijklmnop", k=7)) for n in range(300))
 PEOPLE = [
-    {"id": "ana", "name": "Ana Ruiz", "emails": ["Ana@example.com"], "phones": ["+1 (415) 555-0134"]},
+    {
+        "id": "ana",
+        "name": "Ana Ruiz",
+        "emails": ["Ana@example.com"],
+        "phones": ["+1 (415) 555-0134"],
+        "do_not_contact": False,
+    },
     {
         "id": "ana/2",
         "name": "A. Ruiz",
@@ -82,6 +90,24 @@ def test_duplicates_are_flagged_within_the_keys_scope(customer, customers, recru
     assert (found(stranger, "ana"), groups(stranger)) == ([], [])
 
 
+def test_a_dismissed_pair_is_flagged_no_longer_until_that_is_undone(customers):
+    customer = customers()
+    customer.send("candidate.upserted", *({"id": one, "emails": ["home@example.com"]} for one in "abc"))
+    recruiter = customer.key("search")
+
+    def dismiss(one, other, **rest):
+        return recruiter.post(f"/v1/candidates/{one}/distinct", json={"other": other, **rest}).status_code
+
+    assert [dismiss("b", "a"), dismiss("a", "a"), dismiss("a", "nobody")] == [204, 422, 404]
+    assert [one["id"] for one in recruiter.get("/v1/candidates/a/duplicates").json()["duplicates"]] == ["c"]
+    (group,) = recruiter.get("/v1/duplicates").json()["groups"]
+    assert [one["id"] for one in group["candidates"]] == ["a", "c", "b"]
+    dismiss("a", "c")
+    assert groups(recruiter) == [(["email"], {"b", "c"})]
+    dismiss("a", "b", undo=True)
+    assert groups(recruiter) == [(["email"], {"a", "b", "c"})]
+
+
 def test_a_merge_keeps_what_the_duplicate_had_and_its_ban(customers):
     customer = customers()
     customer.send("candidate.upserted", *PEOPLE[:3], PEOPLE[7])
@@ -92,8 +118,8 @@ def test_a_merge_keeps_what_the_duplicate_had_and_its_ban(customers):
 
     assert [merge("anabel", "ana"), merge("hidden", "ana"), merge("ana", "ana")] == [403, 404, 422]
     assert merge("ana/2", "ana") == 202
-    customer.eventually(lambda: found(recruiter, "ana/2") == ["ana"] and not groups(recruiter))
+    eventually(lambda: found(recruiter, "ana/2") == ["ana"] and not groups(recruiter))
     admin = customer.key("admin")
-    customer.eventually(lambda: admin.get("/v1/candidates/ana/export").json()["profile"]["do_not_contact"])
+    eventually(lambda: admin.get("/v1/candidates/ana/export").json()["profile"]["do_not_contact"])
     kept = admin.get("/v1/candidates/ana/export").json()["profile"]
     assert (kept["name"], kept["resume"]) == ("Ana Ruiz", "Bakes")

@@ -20,6 +20,7 @@ from talentloop.infra.stores.api_keys import Keys
 from talentloop.infra.stores.tenants import Tenants
 from talentloop.schemas.errors import NotFound, TalentloopError
 from talentloop.serving.api.app import create_app
+from tests.waiting import eventually
 
 TRACES = ("quenby", "xylophonist", "zzyzx", "4155550134", "hush-hush")
 SECRET_PERSON = {
@@ -101,6 +102,7 @@ def attempts(ids):
         "GET /v1/candidates/{candidate_id}/jobs": plain,
         "GET /v1/candidates/{candidate_id}/export": plain,
         "POST /v1/candidates/{candidate_id}/merge": [{"json": {"into": "2"}}],
+        "POST /v1/candidates/{candidate_id}/distinct": [{"json": {"other": "2"}}],
         "POST /v1/candidates/{candidate_id}/stage": [{"json": {"job_id": ids.job, "stage": "reject"}}],
         "POST /v1/candidates/{candidate_id}/erase": plain,
         "GET /v1/jobs": [{}, {"params": {"text": ids.job}}],
@@ -205,14 +207,6 @@ class World:
         routes = ("GET /v1/candidates/{candidate_id}/profile", "GET /v1/jobs/{job_id}/feedback")
         routes += ("GET /v1/jobs/{job_id}/summary", "GET /v1/dead-letters")
         return [self.call("owner", route, self.ids).raise_for_status().json() for route in routes]
-
-
-def eventually(read):
-    deadline = time.monotonic() + 60
-    while not (found := read()):
-        assert time.monotonic() < deadline, "it did not happen in time"
-        time.sleep(0.2)
-    return found
 
 
 @pytest.fixture(scope="module")

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from talentloop.infra.kafka import admin as kafka
+from tests.waiting import eventually
 
 WELDER = {"title": "Welder", "skills": ["AutoCAD"]}
 
@@ -49,7 +50,7 @@ def test_only_those_who_came_to_meet_it_match_and_each_once(customers):
         customer.send("candidate.upserted", {"id": "new", **WELDER, "title": title})
     assert sorted(match["candidate_id"] for match in published(customer)) == ["learns", "new"]
     assert {(match["id"], match["actor"]) for match in published(customer)} == {(saved, "r7")}
-    customer.eventually(lambda: matched(recruiter, saved) == ["learns", "new"])
+    eventually(lambda: matched(recruiter, saved) == ["learns", "new"])
     (listed,) = recruiter.get("/v1/saved-searches").json()["saved_searches"]
     assert (listed["matches"], listed["search"]["text"]) == (2, "welder with AutoCAD")
 

@@ -1,6 +1,7 @@
 import pytest
 
 from talentloop.serving.api.uploads import FILE_BYTES
+from tests.waiting import eventually
 
 RESUME = "Ana Ruiz\nPastry Chef\nana@example.com\n\nSummary\nBakes bread and cakes."
 
@@ -25,7 +26,7 @@ def test_a_recruiters_resume_becomes_one_new_person_and_overwrites_nobody(custom
     answer = post(recruiter, "7.txt", RESUME)
     (person,) = answer.json()["candidates"]
     assert (answer.status_code, person["name"], person["title"]) == (202, "Ana Ruiz", "Pastry Chef")
-    assert customer.eventually(lambda: profile(admin, person["id"]))["resume"] == RESUME
+    assert eventually(lambda: profile(admin, person["id"]))["resume"] == RESUME
     assert not profile(admin, "7")["resume"]
 
     customer.send("candidate.patched", {"id": person["id"], "resume": "Newer", "visible_to": ["board"]})
@@ -49,9 +50,7 @@ def test_an_ats_sends_tables_and_the_resume_of_someone_it_names(customer):
     assert ([one["id"] for one in report["candidates"]], report["bad"]) == (["8"], 1)
     assert (report["problems"][0]["file"], report["problems"][0]["place"]) == ("people.csv", "line 3")
     assert post(ats, "cv.txt", "Welder", id="8").status_code == 202
-    customer.eventually(
-        lambda: (profile(admin, "8") or {}).get("resume") and profile(admin, "8")["name"] == "Bo Li"
-    )
+    eventually(lambda: (profile(admin, "8") or {}).get("resume") and profile(admin, "8")["name"] == "Bo Li")
 
 
 def test_a_file_that_cannot_be_used_is_refused_with_its_cause(customer):

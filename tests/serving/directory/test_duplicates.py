@@ -31,5 +31,5 @@ async def test_every_pair_is_listed_whichever_shards_its_two_lie_in(settings, mo
         await indexes.refresh(clients.opensearch, settings)
         index = SearchIndex(clients.opensearch, indexes.live(settings, written.encoder.id), stores.scope)
         found, more = await duplicates.groups(Directory.of(index, stores), 100)
-    pairs = sorted(sorted(int(one.id) for one in group.people) for group in found)
+    pairs = sorted(sorted(int(one.person.id) for one in group.records) for group in found)
     assert (pairs, more) == ([[n, n + 30] for n in range(20)], False)

@@ -3,7 +3,6 @@
 import asyncio
 import json
 import threading
-import time
 from contextlib import aclosing
 from datetime import UTC, datetime
 from uuid import uuid4
@@ -15,6 +14,7 @@ from talentloop.infra.client import Client
 from talentloop.infra.clients import Clients
 from talentloop.infra.opensearch import client as opensearch
 from talentloop.infra.opensearch import indexes
+from talentloop.infra.privacy.tenants import erase_data
 from talentloop.infra.redis import client as redis
 from talentloop.infra.settings.text import LlmSettings
 from talentloop.infra.stores import Stores
@@ -25,6 +25,7 @@ from talentloop.serving.search.engine import Engine
 from talentloop.streams.indexing.describe import Enricher
 from talentloop.streams.indexing.lifecycle import Lifecycle
 from talentloop.streams.indexing.writer import Indexer
+from tests.waiting import eventually
 
 PEOPLE = [
     {"id": "quimp", "name": "Ottilie Varnhagen", "title": "Quimp", "years_experience": 9},
@@ -88,6 +89,20 @@ async def test_descriptions_find_people_whose_title_shares_nothing_with_the_quer
     assert (await pool.search("zorblat", filters={"min_years": 5}))[0] == ["quimp"]
 
 
+@pytest.mark.long
+async def test_a_tenants_descriptions_are_its_own_and_are_erased_with_it(pool, endpoint):
+    async def cached():
+        await opensearch.refresh(pool.client, index := f"{pool.settings.namespace}-llm")
+        return sorted([hit["_source"]["tenant"] async for hit in opensearch.scan(pool.client, index)])
+
+    tenants = ["acme", "default"]
+    await pool.send([event(CandidateUpserted, "upserted", tenant=t, candidate=PEOPLE[2]) for t in tenants])
+    assert (await pool.sweep(), await pool.sweep()) == (2, 0)
+    assert (endpoint.questions, await cached()) == ([{"title": "welder"}] * 2, tenants)
+    await erase_data(pool.client, pool.settings.for_tenant("acme"))
+    assert await cached() == ["default"]
+
+
 async def test_no_name_and_no_free_text_leaves_for_the_endpoint(pool, endpoint):
     await pool.load(pool.plain)
     assert (await pool.search("Ottilie Varnhagen chef"))[1], "names are not known before the first sweep"
@@ -143,18 +158,13 @@ def test_a_running_deployment_indexes_while_the_llm_hangs_and_describes_afterwar
     llm = LlmSettings(**endpoint.llm | {"timeout_s": 300})
     with Client(local.up(settings.model_copy(update={"llm": llm}))) as client:
 
-        def eventually(text, holds):
-            for _ in range(60):
-                if holds(response := client.search(text, explore=False)):
-                    return response
-                time.sleep(1)
-            pytest.fail(f"the last answer was {response}")
+        def found(text):
+            return [result.candidate_id for result in client.search(text, explore=False).results]
 
         client.send_all(event(CandidateUpserted, "upserted", candidate=one) for one in PEOPLE)
         client.flush()
-        assert "llm" in eventually("welder", lambda found: len(found.results) == len(PEOPLE)).degraded
+        eventually(lambda: len(found("welder")) == len(PEOPLE))
+        assert "llm" in client.search("welder").degraded
         answering.set()
-        eventually(
-            "zorblat", lambda found: {r.candidate_id for r in found.results[:2]} == {"quimp", "junior"}
-        )
+        eventually(lambda: set(found("zorblat")[:2]) == {"quimp", "junior"})
         assert {"title": "quimp"} in endpoint.questions
