@@ -126,6 +126,11 @@ class Cards:
         tails = map(slice, (starts + head.itemsize).tolist(), ends.tolist())
         return cls(heads, list(map(raw.__getitem__, tails)))
 
+    @classmethod
+    def joined(cls, parts: "Sequence[Cards]") -> Self:
+        """The people of one or more parts, in order."""
+        return cls(np.concatenate([one.heads for one in parts]), [t for one in parts for t in one.tails])
+
     def __len__(self) -> int:
         return len(self.tails)
 

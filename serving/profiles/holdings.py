@@ -4,6 +4,7 @@ Its high bits are a hash of the thing's kind and name. The low six say how much 
 The layout is part of the search index's format.
 """
 
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Literal, NamedTuple
 from zlib import crc32
@@ -20,6 +21,8 @@ UNDATED, LONG_AGO, EARLIER, NOW = range(4)
 ANY = ""
 """In a name's place: the profile says something of this sort, so that a lack is a miss and not an unknown."""
 
+_PARTS = [{0, mark & ~NOW, NOW * (mark & NOW == NOW)} for mark in range(MARKS)]
+
 
 class Wanted(NamedTuple):
     """A holding, with at least this amount."""
@@ -29,7 +32,7 @@ class Wanted(NamedTuple):
 
     @property
     def terms(self) -> list[str]:
-        """Every term of the index that meets it."""
+        """Any one of these terms of the index meets it."""
         return [term(self.key | mark) for mark in range(self.least << 2, MARKS)]
 
 
@@ -40,6 +43,12 @@ def key(sort: Sort, name: str = ANY) -> int:
 
 def mark(amount: float = 0, lately: int = UNDATED) -> int:
     return min(int(amount), MOST) << 2 | lately
+
+
+def indexed(holdings: Iterable[int]) -> list[str]:
+    """Each is found by its key alone, by its amount, and by being current, so that a search asks for few terms."""
+    parts = (one & -MARKS | part for one in holdings for part in _PARTS[one % MARKS])
+    return list(map(term, parts))
 
 
 def term(holding: int) -> str:

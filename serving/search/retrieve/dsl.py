@@ -101,8 +101,8 @@ def area(wanted: Area) -> Clause:
         if point is None:
             where = ", ".join(filter(None, (wanted.city, wanted.region, wanted.country)))
             raise InvalidInput(
-                f'No town of 5,000 people or more is known as "{where}", and a radius needs a centre. '
-                "Check the spelling and the country, name a larger town nearby, or give `lat` and `lon`."
+                f'No place is known as "{where}", and a radius needs a centre. '
+                "Check the spelling, add the region or country, name a larger town nearby, or give `lat` and `lon`."
             )
         # Beside a city, the country only says which city is meant, so the circle may cross a border.
         inside = [within(point, wanted.radius_km), *([] if wanted.city else inside)]
