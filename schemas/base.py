@@ -31,7 +31,7 @@ def _listed(value: Any) -> Any:
     items = [value] if value is None or isinstance(value, str) else value
     if not isinstance(items, list):
         return items
-    return [item for item in items if item is not None and not (isinstance(item, str) and not item.strip())]
+    return [item for item in items if (item.strip() if isinstance(item, str) else item is not None)]
 
 
 def _given(value: Any) -> Any:

@@ -137,11 +137,16 @@ def _time(clock: re.Match[str]) -> time:
     return time(hour, int(clock["minute"]), int(clock["second"] or 0), micros, timezone(zone))
 
 
+@lru_cache(20_000)
+def _written_month(text: str) -> date | None:
+    if (iso := _ISO.fullmatch(text)) and int(iso[1]) in YEARS:
+        return date(int(iso[1]), int(iso[2] or 1), int(iso[3] or 1))
+    return read_month(text)
+
+
 def _month(value: Any) -> date | None:
     if isinstance(value, str):
-        if (iso := _ISO.fullmatch(value)) and int(iso[1]) in YEARS:
-            return date(int(iso[1]), int(iso[2] or 1), int(iso[3] or 1))
-        return read_month(value)
+        return _written_month(value)
     if value is None or (isinstance(value, date) and value.year in YEARS):
         return value.date() if isinstance(value, datetime) else value
     if isinstance(value, int | float) and value in YEARS:

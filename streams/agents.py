@@ -36,6 +36,7 @@ from talentloop.schemas.events import (
     JobEvent,
     key_of,
 )
+from talentloop.streams import bans
 from talentloop.streams.alerts import Alerts
 from talentloop.streams.indexing.writer import Indexer
 from talentloop.streams.outcomes.projector import OutcomeProjector
@@ -87,6 +88,7 @@ class Agents:
         if departures:
             await asyncio.to_thread(erasures.record_spread, self._settings, applied.joined.values())
         written = await self._indexer.apply(applied.profiles)
+        written = await bans.carry(written, self._stores, self._indexer)
         if named := {*map(_key, departures), *applied.joined}:
             await self._unlink(
                 (person, None) for person in await self._stores.profiles.with_duplicates(named)

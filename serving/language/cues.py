@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Generic, TypeVar
 
-from ahocorasick_rs import AhoCorasick, BytesAhoCorasick
+from ahocorasick_rs import AhoCorasick, BytesAhoCorasick, Implementation
 
 from talentloop.serving.language.folding import HAN, aligned
 
@@ -32,6 +32,11 @@ def spaced(text: str) -> bytes:
     return lowered(text).encode("ascii", "replace").translate(_SPACES)
 
 
+@lru_cache(TEXTS_KEPT)
+def _has_han(text: str) -> bool:
+    return HAS_HAN(lowered(text)) is not None
+
+
 class Cues(Generic[Meaning]):
     """Phrases match as whole words, whatever their case, accents and punctuation, also over a line's end."""
 
@@ -50,16 +55,19 @@ class Cues(Generic[Meaning]):
             ]
             for form in [b" ".join(words), *wide] if words else []:
                 latin.setdefault(b" " + form + b" ", meaning)
-        self._latin, self._latin_meanings = BytesAhoCorasick(list(latin)), list(latin.values())
+        self._latin = BytesAhoCorasick(list(latin), implementation=Implementation.DFA)
+        self._latin_meanings = list(latin.values())
         self._chinese, self._chinese_meanings = AhoCorasick(list(chinese)), list(chinese.values())
 
     def find(self, text: str) -> list[tuple[int, int, Meaning]]:
         """Each match's start and end, in order. One that lies inside another is left out."""
         matches = self._latin.find_matches_as_indexes(b" " + spaced(text) + b" ", overlapping=True)
         found = [(start, end - 2, self._latin_meanings[index]) for index, start, end in matches]
-        if self._chinese_meanings and not text.isascii():
+        if self._chinese_meanings and not text.isascii() and _has_han(text):
             others = self._chinese.find_matches_as_indexes(lowered(text), overlapping=True)
             found += [(start, end, self._chinese_meanings[index]) for index, start, end in others]
+        if len(found) < 2:
+            return found
         found.sort(key=lambda one: (one[0], -one[1]))
         kept: list[tuple[int, int, Meaning]] = []
         for one in found:

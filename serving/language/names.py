@@ -5,6 +5,7 @@ A name that is also a word (Baker, Ruby, May) goes only where it stands as a nam
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from talentloop.schemas.reading import Span
 from talentloop.serving.language.folding import aligned
@@ -51,7 +52,7 @@ def without_names(text: str, names: Names, *, whole_only: bool = False) -> str:
 
 def mentions(text: str, names: Names, *, whole_only: bool = False) -> list[Span]:
     """Where each mention stands. With `whole_only`, for titles and employers, one part alone is no mention."""
-    folded = aligned(text)
+    folded = aligned(text) if names else ""
     places = [(at, at + len(part)) for part in names if part in folded for at in _places(folded, part)]
     if not places:
         return []
@@ -66,7 +67,8 @@ def mentions(text: str, names: Names, *, whole_only: bool = False) -> list[Span]
     return spans
 
 
-def _parts(name: str) -> list[str]:
+@lru_cache(MOST_NAMES)
+def _parts(name: str) -> tuple[str, ...]:
     folded = aligned(name[:LONGEST_NAME])
     words = [word for word in WORDS.findall(folded) if word not in _STYLES]
     if words and all(map(is_han, words)) and "·" not in name:
@@ -74,7 +76,7 @@ def _parts(name: str) -> list[str]:
         addressed = [f"{words[0][0]}{honorific}" for honorific in ("先生", "女士", "小姐")]
         words = ["".join(words), *addressed]
     spelt = [part for part in (folded, *folded.split()) if len(WORDS.findall(part)) > 1]
-    return [word for word in words if len(word) > 1 and word not in PARTICLES] + spelt
+    return *(word for word in words if len(word) > 1 and word not in PARTICLES), *spelt
 
 
 def _places(folded: str, part: str) -> Iterator[int]:

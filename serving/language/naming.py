@@ -120,13 +120,13 @@ def _in_header(text: str, title: str) -> str:
 def _in_opening(text: str) -> str:
     """The name in "Jane Doe builds ...", or in a header that has lost its line break: "Jane Doe Data Engineer"."""
     found = _OPENING.match(text)
-    if not found:
-        return ""
-    words = found[1].split()
+    words = found[1].split() if found else []
     name = list(takewhile(lambda word: not _rules_out(word), words))
+    if not found or len(name) < 2:
+        return ""
     rest = " ".join(words[len(name) :])
     set_apart = title_like(rest) or rest.lower() in _HEADINGS if rest else found[2]
-    return " ".join(name) if len(name) > 1 and set_apart and _could_be_name(" ".join(name)) else ""
+    return " ".join(name) if set_apart and _could_be_name(" ".join(name)) else ""
 
 
 def _labelled(match: re.Match[str]) -> str:

@@ -89,6 +89,7 @@ _CUES = AhoCorasick([cue for cues, _ in _RULES for cue in cues], implementation=
 _PHONE = re.compile(
     r"[+(\d](?<![\d$€.,].)(?<!ISO .)(?:[ ()./-]{0,2}\d){8,14}(?: ?(?:x|ext\.? ?)\d{1,6})?(?!\d)"
 )
+_AS_DIGITS = bytes.maketrans(b"123456789?", b"0" * 10)
 _DATES = re.compile(r"\(?(?:(?:\d\d?[./-]){0,2}(?:19|20)\d\d(?:[./-]\d\d?(?!\d))?[ ()-]*)+")
 
 
@@ -104,6 +105,9 @@ def details(text: str) -> list[Span]:
 
 
 def phones(text: str) -> list[Span]:
+    # Looking for eight digits in a row is ten times as fast as the pattern. Whatever is not ASCII may be one.
+    if b"0" * 8 not in text.encode("ascii", "replace").translate(_AS_DIGITS, b" ()./-"):
+        return []
     return [found.span() for found in _PHONE.finditer(text) if not _DATES.fullmatch(found[0])]
 
 

@@ -29,7 +29,7 @@ _AFTER = frozenset(
         " microservices library packages components jobs pipelines cluster spreadsheet macros entwicklung kenntnisse"
     )
 )
-_VERSION = re.compile(r"\d(?<=[a-z]{3}\d)\d{0,3}[a-z]?(?= )")
+_VERSION = re.compile(r"[0-9](?<=[a-z]{3}\d)\d{0,3}[a-z]?(?= )")
 _MAKERS = frozenset(["desarrollador", "programador", "lenguaje", "embedded", "advanced", "modern"])
 
 
@@ -205,7 +205,9 @@ def skill_terms() -> frozenset[str]:
 
 
 def _is_acronym(name: str, text: str) -> bool:
-    if f"{name[1:].lower()}s" not in text:
+    # A capital S makes a plural only of letters that spell no word: PLCS, but not LEEDS.
+    may_be_word = f"{name}S" in text and not set("AEIOU").isdisjoint(name)
+    if f"{name[1:].lower()}s" not in text and not may_be_word:
         return True
     return re.search(rf"(?<![A-Za-z])(?:{name}s|(?i:{name}))(?![A-Za-z])", text) is not None
 

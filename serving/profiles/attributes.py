@@ -3,6 +3,7 @@
 import math
 import struct
 from collections.abc import Collection, Iterable, Mapping
+from functools import lru_cache
 from hashlib import blake2b
 
 from talentloop.schemas.base import Scalar
@@ -18,9 +19,7 @@ def keywords(attributes: Mapping[str, Scalar | list[Scalar] | None] | None) -> l
     found = []
     for name, values in (attributes or {}).items():
         for value in values if isinstance(values, list) else [] if values is None else [values]:
-            found.append(keyword(name, value))
-            if (number := _number(value)) is not None:
-                found.append(ordered(name, number))
+            found += _forms(name, value)
     return found
 
 
@@ -48,6 +47,12 @@ def columns(rows: Iterable[Collection[str]], names: Collection[str]) -> dict[str
         for start, column in by_prefix.items():
             column.append([one[len(start) :] for one in row if one.startswith(start)])
     return {name: by_prefix[prefix(name)] for name in names}
+
+
+@lru_cache(10_000, typed=True)
+def _forms(name: str, value: Scalar) -> tuple[str, ...]:
+    number = _number(value)
+    return (keyword(name, value),) if number is None else (keyword(name, value), ordered(name, number))
 
 
 def _number(value: Scalar) -> float | None:

@@ -41,10 +41,14 @@ def vectors(encoder: Encoder, profiles: Sequence[ParsedProfile]) -> tuple[Vector
 
 
 def documents(
-    encoder: Encoder, people: People, now: datetime, tenants: Sequence[str] | None = None
+    encoder: Encoder,
+    people: People,
+    now: datetime,
+    tenants: Sequence[str] | None = None,
+    had: Sequence[Qualifications] | None = None,
 ) -> list[dict[str, Any]]:
-    """One for each person, parsed as of `now`. `tenants` names each one's."""
-    had = [qualifications(parsed, now.date()) for _, _, parsed in people]
+    """One for each person, parsed as of `now`. `tenants` names each one's, and `had` may give their qualifications."""
+    had = had or [qualifications(parsed, now.date()) for _, _, parsed in people]
     packed, profiles = _packed(encoder, people, had, now)
     indexed = as_indexed(profiles, [one.id for one, _, _ in people])
     return [

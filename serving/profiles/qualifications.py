@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import date
+from functools import lru_cache
 from typing import Any, NamedTuple, get_args
 
 from talentloop.schemas.candidate import DegreeLevel, Education
@@ -10,7 +11,7 @@ from talentloop.serving.language import certificates, credentials, having, indus
 from talentloop.serving.language.cues import HAS_HAN
 from talentloop.serving.language.profile import GAP, ParsedProfile
 from talentloop.serving.language.words import STOP_WORDS, stems, terms
-from talentloop.serving.profiles.holdings import ANY, EARLIER, LONG_AGO, NOW, Sort, key, mark, term
+from talentloop.serving.profiles.holdings import ANY, EARLIER, LONG_AGO, MARKS, NOW, Sort, key, mark, term
 
 MAPPING: dict[str, Any] = {
     "holdings": {"type": "keyword", "doc_values": False},
@@ -40,14 +41,11 @@ def qualifications(profile: ParsedProfile, today: date) -> Qualifications:
     papers = [skills.canonical(name) for name in held]
     had = [skill for skill in profile.skills if skill in papers or not certificates.is_only_paper(skill)]
     had = list(dict.fromkeys(had[:MOST_SKILLS] + list(filter(skills.known, papers))))
-    marks: dict[int, int] = {}
-    for sort, name, its_mark in (
-        *_roles(profile),
-        *_skills(profile, had + papers, today),
-        *_others(profile, held),
-    ):
-        marks[key(sort, name)] = max(its_mark, marks.get(key(sort, name), 0))
-    holdings = [one | its_mark for one, its_mark in marks.items()]
+    highest: dict[int, int] = {}
+    for holding in (*_roles(profile), *_skills(profile, had + papers, today), *_others(profile, held)):
+        if holding >= highest.get(thing := holding & -MARKS, 0):
+            highest[thing] = holding
+    holdings = list(highest.values())
     studied = _only_studied(profile)
     had = [skill for skill in had if skill not in studied]
     fields = {
@@ -79,9 +77,10 @@ def held_certificates(profile: ParsedProfile) -> list[str]:
     return [name for name, status in statuses.items() if status == "held"]
 
 
-def telling_words(name: str) -> list[str]:
+@lru_cache(50_000)
+def telling_words(name: str) -> tuple[str, ...]:
     """Those by which an employer or an unlisted certificate is matched."""
-    return [word for word in terms(name) if word not in STOP_WORDS and word not in _LEGAL_FORMS]
+    return tuple(word for word in terms(name) if word not in STOP_WORDS and word not in _LEGAL_FORMS)
 
 
 def subjects(text: str) -> list[str]:
@@ -118,21 +117,28 @@ def _only_studied(profile: ParsedProfile) -> set[str]:
     return studied - listed - {use.name for use in profile.reading.skills}
 
 
-def _roles(profile: ParsedProfile) -> Iterator[tuple[Sort, str, int]]:
+def _roles(profile: ParsedProfile) -> list[int]:
+    found: list[int] = []
     for at, title in enumerate([profile.title, *profile.earlier_titles[:MOST_JOBS]]):
-        lately = mark(lately=NOW if at == 0 else EARLIER if at <= 2 else LONG_AGO)
-        for role in roles.roles_in(title):
-            yield "role", role.head, lately
-            yield from (("role", f"{role.head} {word}", lately) for word in role.narrowed_by)
-    if roles.is_helper(profile.title):
-        yield "helper", ANY, 0
+        found += _roles_in(title, NOW if at == 0 else EARLIER if at <= 2 else LONG_AGO)
+    return [*found, key("helper")] if roles.is_helper(profile.title) else found
 
 
-def _skills(profile: ParsedProfile, had: list[str], today: date) -> Iterator[tuple[Sort, str, int]]:
+@lru_cache(100_000)
+def _roles_in(title: str, lately: int) -> tuple[int, ...]:
+    return tuple(
+        key("role", name) | mark(lately=lately)
+        for role in roles.roles_in(title)
+        for name in (role.head, *(f"{role.head} {word}" for word in role.narrowed_by))
+    )
+
+
+def _skills(profile: ParsedProfile, had: list[str], today: date) -> list[int]:
     used = {use.name: mark(use.years, _lately(use, today)) for use in profile.reading.skills}
-    yield from (("skill", skill, used.get(skill, 0)) for skill in had)
-    if profile.candidate.skills or len(profile.text) >= FULL_CHARACTERS:
-        yield "skill", ANY, 0
+    found = [key("skill", skill) | used.get(skill, 0) for skill in had]
+    return (
+        [*found, key("skill")] if profile.candidate.skills or len(profile.text) >= FULL_CHARACTERS else found
+    )
 
 
 def _lately(use: SkillUse, today: date) -> int:
@@ -140,7 +146,7 @@ def _lately(use: SkillUse, today: date) -> int:
     return NOW if years_ago <= 2 else EARLIER if years_ago <= 6 else LONG_AGO
 
 
-def _others(profile: ParsedProfile, held: list[str]) -> Iterator[tuple[Sort, str, int]]:
+def _others(profile: ParsedProfile, held: list[str]) -> list[int]:
     person, fields = profile.candidate, profile.fields
     jobs = person.experience[:MOST_JOBS]
     headings = [
@@ -148,9 +154,9 @@ def _others(profile: ParsedProfile, held: list[str]) -> Iterator[tuple[Sort, str
         *profile.earlier_titles[:MOST_JOBS],
         *(job.company for job in jobs if job.company),
     ]
-    sectors = [name for heading in headings for *_, name in industries.in_heading(heading)]
-    sectors += [name for one in profile.passages for *_, name in industries.in_prose(one.text)]
-    sectors += [name for item in person.skills for *_, name in industries.in_item(item)]
+    sectors = [name for heading in headings for _, _, name in industries.in_heading(heading)]
+    sectors += [name for one in profile.passages for _, _, name in industries.in_prose(one.text)]
+    sectors += [name for item in person.skills for _, _, name in industries.in_item(item)]
     unlisted = [word for name in held if not certificates.known(name) for word in telling_words(name)]
     spoken = [*fields.get("languages", []), *filter(None, map(credentials.listed_language, person.skills))]
     names: dict[Sort, list[str]] = {
@@ -161,14 +167,12 @@ def _others(profile: ParsedProfile, held: list[str]) -> Iterator[tuple[Sort, str
         "employer": [word for job in jobs for word in telling_words(job.company or "")],
         "industry": sectors,
     }
-    for sort, listed in names.items():
-        yield from ((sort, name, 0) for name in [*listed, ANY] if listed)
+    found = [key(sort, name) for sort, listed in names.items() if listed for name in (*listed, ANY)]
     if language := written_in(profile.text):
-        yield "language", language, 0
+        found.append(key("language", language))
     for entry in person.education:
-        level = mark(finished_level(entry))
-        yield from (
-            ("degree", word, level)
-            for word in [ANY, *subjects(entry.field or entry.degree or "")]
-            if entry.level
-        )
+        if entry.level:
+            implied = credentials.implied_subject(entry.degree or "")
+            words = subjects(f"{entry.field or entry.degree or ''} {implied}")
+            found += [key("degree", word) | mark(finished_level(entry)) for word in (ANY, *words)]
+    return found

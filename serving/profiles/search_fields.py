@@ -20,7 +20,7 @@ MAPPING = {"reading": STORED, "keywords": STORED}
 
 def fields(parsed: ParsedProfile) -> dict[str, Any]:
     person, reading = parsed.candidate, parsed.reading
-    frequent = telling(parsed.fields.get("text", "").split()).most_common(KEYWORDS)
+    frequent = telling(parsed.fields.get("text", "").split()).most_common()[:KEYWORDS]
     found = {
         "past_titles": _items(parsed.earlier_titles),
         "school": _items(one.school for one in person.education),

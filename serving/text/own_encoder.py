@@ -1,5 +1,6 @@
 """The shipped encoder: word vectors summed from pieces, then a small network that reads a title's words."""
 
+import math
 import threading
 from collections import Counter, OrderedDict
 from collections.abc import Sequence
@@ -72,14 +73,13 @@ class OwnEncoder:
             counts = Counter(words(text[:MAX_PASSAGE_CHARACTERS]))
             vectors = self._word_vectors([word[:MAX_WORD_LETTERS] for word in counts])
             repeats = np.fromiter(counts.values(), np.float32, len(counts)) ** REPEAT_POWER
-            lateness = np.sqrt(1 + np.arange(len(counts), dtype=np.float32) / EARLY_WORDS)
-            sums[row] = (repeats * _salience(vectors) / lateness) @ vectors[:, :-1]
+            sums[row] = (repeats * vectors[:, -1] / _lateness(len(counts))) @ vectors[:, :-1]
         return unit(sums)
 
     def word_weights(self, listed: list[str]) -> Vectors:
         """How much each word says about a job: "nurse" much, "the" next to nothing."""
         vectors = self._word_vectors(listed)
-        return np.asarray(_salience(vectors) * np.linalg.norm(vectors[:, :-1], axis=1), np.float32)
+        return np.asarray(vectors[:, -1] * np.linalg.norm(vectors[:, :-1], axis=1), np.float32)
 
     def _read(self, keys: list[str]) -> Vectors:
         titles = [key.split() for key in keys]
@@ -96,11 +96,14 @@ class OwnEncoder:
         return np.frombuffer(b"".join(map(self._word, listed)), np.float32).reshape(-1, self.dim + 1)
 
     def _word_vector(self, word: str) -> bytes:
-        """The word's vector, then the logit of its salience in a passage."""
+        """The word's vector, then its salience in a passage, from 0 to 1."""
         rows = np.array(piece_rows(word, self._vocabulary))
         vector: Vectors = self._scales[rows] @ self._table.take(rows, axis=0).astype(np.float32)
-        return (vector * np.float32(len(rows) ** -0.5)).tobytes()
+        vector *= np.float32(len(rows) ** -0.5)
+        vector[-1] = (1 + math.tanh(vector[-1] / 2)) / 2
+        return vector.tobytes()
 
 
-def _salience(word_vectors: Vectors) -> Vectors:
-    return np.asarray((1 + np.tanh(word_vectors[:, -1] / 2)) / 2, np.float32)
+@lru_cache(1_000)
+def _lateness(count: int) -> Vectors:
+    return np.asarray(np.sqrt(1 + np.arange(count, dtype=np.float32) / EARLY_WORDS), np.float32)

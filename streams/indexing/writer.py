@@ -20,6 +20,7 @@ from talentloop.serving.language.profile import ParsedProfile, read
 from talentloop.serving.llm.enrichment import Enrichment
 from talentloop.serving.profiles import resume
 from talentloop.serving.profiles.index_document import documents
+from talentloop.serving.profiles.qualifications import qualifications
 from talentloop.serving.text.encoder import Encoder
 from talentloop.streams.failures import trace_of
 from talentloop.streams.indexing.encoders import Encoders
@@ -114,17 +115,23 @@ class Indexer:
         present = [one for one in profiles if one.candidate]
 
         def prepare() -> tuple[list[ParsedProfile], list[Json]]:
-            people = [
-                (one.candidate, one.ref, read(one.candidate, now.date())) for one in present if one.candidate
-            ]
-            made = documents(encoder, people, now, [one.tenant for one in present]) if people else []
+            people, had = [], []
+            for one in present:
+                assert one.candidate
+                people.append((one.candidate, one.ref, parsed := read(one.candidate, now.date())))
+                # At once, while what was found in this person's text is still cached.
+                had.append(qualifications(parsed, now.date()))
+            made = documents(encoder, people, now, [one.tenant for one in present], had) if people else []
             return [parsed for _, _, parsed in people], made
 
         # Large batches take turns, so that one is written while the next is prepared. Live updates do not wait.
         async with self._preparing if len(present) > LIVE_BATCH else nullcontext():
             parsed, made = await asyncio.to_thread(prepare)
         described = await self._enrichment.fields(
-            [one.candidate for one in parsed], [one.title for one in parsed], encoder
+            [one.candidate for one in parsed],
+            [one.title for one in parsed],
+            encoder,
+            [one.tenant for one in present],
         )
         whole = [document | more for document, more in zip(made, described, strict=True)]
         indexed = [Indexed(*row) for row in zip(present, parsed, whole, strict=True)]

@@ -14,7 +14,7 @@ from talentloop.serving.profiles.resume import VERSION
 from talentloop.serving.profiles.resume.degrees import with_level
 from talentloop.serving.profiles.resume.reader import read_note, read_text
 
-_LAID_OUT = re.compile(r"[\n\t]|(?:19|20)\d\d")
+_YEAR = re.compile(r"(?:19|20)\d\d")
 _LABEL = re.compile(r"\n[^\n:：\t]{1,20}[:：\t]")
 
 
@@ -27,7 +27,7 @@ def reading_of(candidate: Candidate, today: date, stored: Reading | None = None)
     if stored and (stored.source, stored.checksum) == (source, checksum):
         return stored
     # A few sentences beside a stated title have no layout, and the tagger would find nothing in them.
-    note = source == "summary" and (candidate.title or candidate.experience) and not _LAID_OUT.search(text)
+    note = source == "summary" and (candidate.title or candidate.experience) and not _is_laid_out(text)
     reading = (read_note if note else read_text)(text, today, candidate.name, candidate.title)
     reading.source, reading.checksum = source, checksum
     return reading
@@ -44,6 +44,10 @@ def completed(candidate: Candidate, reading: Reading) -> Candidate:
             one for one in sent if one.school not in [read.school for read in found]
         ]
     return candidate.model_copy(update=update) if update else candidate
+
+
+def _is_laid_out(text: str) -> bool:
+    return "\n" in text or "\t" in text or _YEAR.search(text) is not None
 
 
 def _filled(candidate: Candidate, reading: Reading) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from functools import cache
 from talentloop.schemas.reading import Quote
 from talentloop.serving.language import credentials, having, places
 from talentloop.serving.language.cues import Cues, lowered
-from talentloop.serving.profiles.resume.licences import EXPIRED, MOST
+from talentloop.serving.profiles.resume.licences import MOST
 
 _CLEARANCE = re.compile(
     r"(?:(?:ts|top.secret)\s?[/ -]\s?sci|top.secret|\bts\b|secret"
@@ -54,7 +54,7 @@ def _clearances(text: str, cue_start: int, cue_end: int) -> Iterator[tuple[str, 
         start, end = one.span()
         between = lower[min(end, cue_end) : max(start, cue_start)]
         around = lower[max(start - 25, 0) : max(end, cue_end) + 25].split("\n")
-        doubted = any(one[0] in part and (EXPIRED.search(part) or "eligib" in part) for part in around)
+        doubted = any(one[0] in part and (having.EXPIRED.search(part) or "eligib" in part) for part in around)
         if len(between.split()) < 5 and not doubted and having.status(text, start, end) in ("held", "other"):
             written = " ".join(text[start:end].split())
             yield credentials.clearance(written), Quote(text=written, span=(start, end))
