@@ -11,7 +11,7 @@ from talentloop.serving.language import certificates, credentials, having, indus
 from talentloop.serving.language.cues import HAS_HAN
 from talentloop.serving.language.profile import GAP, ParsedProfile
 from talentloop.serving.language.words import STOP_WORDS, stems, terms
-from talentloop.serving.profiles.holdings import ANY, EARLIER, LONG_AGO, MARKS, NOW, Sort, key, mark, term
+from talentloop.serving.profiles.holdings import ANY, EARLIER, LONG_AGO, MARKS, NOW, Sort, indexed, key, mark
 
 MAPPING: dict[str, Any] = {
     "holdings": {"type": "keyword", "doc_values": False},
@@ -49,7 +49,7 @@ def qualifications(profile: ParsedProfile, today: date) -> Qualifications:
     studied = _only_studied(profile)
     had = [skill for skill in had if skill not in studied]
     fields = {
-        "holdings": list(map(term, holdings)),
+        "holdings": indexed(holdings),
         "lacks": GAP.join(" " + words for words in doubted(profile)),
         "skills": had,
         "title": f"{GAP} ".join([profile.fields.get("title", ""), *roles.other_spellings(profile.title)]),
