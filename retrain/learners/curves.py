@@ -3,6 +3,7 @@
 Trees start from it. Alone they would need far more feedback, and would be flat wherever nobody was shown.
 """
 
+from collections import Counter
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -62,7 +63,10 @@ def fit_curves(data: Dataset, names: list[str], pairs: Pairs) -> Curves:
     units = np.ones(len(curves.weights), np.float32)
     units[: len(names)] = [declared(name).prior for name in names]
     differences *= units
-    return replace(curves, weights=(units * regress(differences, pairs, _prior(curves))).astype(np.float32))
+    return replace(
+        curves,
+        weights=(units * regress(differences, pairs, _prior(curves, repeats(data)))).astype(np.float32),
+    )
 
 
 def _laid_out(names: list[str], sample: NDArray[np.float32]) -> Curves:
@@ -84,16 +88,31 @@ def _laid_out(names: list[str], sample: NDArray[np.float32]) -> Curves:
     )
 
 
-def _prior(curves: Curves) -> Prior:
+def repeats(data: Dataset) -> float:
+    """How many successes the person behind an average success has. Only past applications are counted together.
+
+    Applicants choose themselves, often for many jobs at one sitting. Twenty such rows tell of twenty distances,
+    but of only one length of career.
+    """
+    chosen = data.rows.grade > 0
+    applied = Counter(data.rows.candidate[chosen & data.searches.past[data.rows.search]].tolist())
+    return 1 + sum(count * (count - 1) for count in applied.values()) / max(int(chosen.sum()), 1)
+
+
+def _prior(curves: Curves, repeated: float) -> Prior:
+    """What describes the person alone is held `repeated` times as firmly, as if each person counted once."""
     count, ramps = len(curves.names), len(curves.feature)
     # A feature's neighbouring ramps are expected to slope alike, and the prior weights to scale together.
     apart = np.abs(np.subtract.outer(np.arange(ramps), np.arange(ramps)))
     smooth = STEP_SPREAD**2 * np.equal.outer(curves.feature, curves.feature) * 0.6**apart
     direction = np.array([declared(curves.names[column]).monotone for column in curves.feature])
+    loose = np.array([1 / repeated if declared(name).personal else 1 for name in curves.names])
     free = np.full(count, np.inf)
     return Prior(
         mean=np.concatenate([np.full(count, SCALE), np.zeros(count + ramps)]),
-        covariance=block_diag(0.5 + 0.5 * np.eye(count), 0.3**2 * np.eye(count), smooth),
+        covariance=block_diag(
+            0.5 + 0.5 * np.eye(count), 0.3**2 * np.diag(loose), smooth * loose[curves.feature]
+        ),
         lower=np.concatenate(
             [
                 [LEAST_SCALE.get(name, 0.02) for name in curves.names],

@@ -6,7 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from talentloop.schemas.search import Seniority
+from talentloop.serving.language import places
 from talentloop.serving.profiles.cards import Column
+from talentloop.serving.profiles.holdings import key
 from talentloop.serving.search.query.intent import Intent
 from talentloop.serving.search.rank.features.declaration import Pool, feature
 from talentloop.serving.text.encoder import known, title_scores
@@ -62,7 +64,7 @@ def description_match(intent: Intent, pool: Pool) -> Column:
     return pool.retrieval["description_match"]
 
 
-@feature()
+@feature(personal=True)
 def seniority(intent: Intent, pool: Pool) -> Column:
     """The level of the current title, from intern at 0."""
     return pool.cards.fact("seniority")
@@ -81,7 +83,7 @@ def seniority_match(intent: Intent, pool: Pool) -> NDArray[Any]:
     return np.asarray(0.5 ** np.abs(seniority_gap(intent, pool)))
 
 
-@feature()
+@feature(personal=True)
 def years(intent: Intent, pool: Pool) -> NDArray[Any]:
     """Years of experience. Unconstrained, since recruiters often like a middle value best."""
     return pool.cards.years(pool.day)
@@ -121,29 +123,29 @@ def skill_coverage(intent: Intent, pool: Pool) -> NDArray[Any]:
     return np.mean([pool.cards.have(skill) for skill in wanted], axis=0) if wanted else pool.unknown()
 
 
-@feature()
+@feature(personal=True)
 def skill_count(intent: Intent, pool: Pool) -> Column:
     return pool.cards.fact("skill_count")
 
 
-@feature()
+@feature(personal=True)
 def job_count(intent: Intent, pool: Pool) -> Column:
     return pool.cards.fact("jobs")
 
 
-@feature()
+@feature(personal=True)
 def tenure(intent: Intent, pool: Pool) -> NDArray[Any]:
     """Years for each job held."""
     return years(intent, pool) / job_count(intent, pool)
 
 
-@feature()
+@feature(personal=True)
 def text_length(intent: Intent, pool: Pool) -> NDArray[Any]:
     """The logarithm of the profile's length, in steps too coarse to tell one name from another."""
     return np.round(np.log2(1 + pool.cards.fact("characters")))
 
 
-@feature()
+@feature(personal=True)
 def remote(intent: Intent, pool: Pool) -> Column:
     """1 for someone open to remote work."""
     return pool.cards.fact("remote")
@@ -153,6 +155,15 @@ def remote(intent: Intent, pool: Pool) -> Column:
 def distance(intent: Intent, pool: Pool) -> NDArray[Any]:
     """The logarithm of the kilometres from the place in the filters, or else the job's."""
     return np.log1p(pool.cards.km_from(intent.point)).round(2) if intent.point else pool.unknown()
+
+
+@feature(monotone=+1)
+def same_region(intent: Intent, pool: Pool) -> NDArray[Any]:
+    """1 for someone in the job's state or province. It also tells of people whose town cannot be placed."""
+    at = intent.job and intent.job.location
+    if not at or not (region := places.implied(at.city, at.region, at.country).region):
+        return pool.unknown()
+    return np.where(pool.cards.marks(key("place")) < 0, np.nan, pool.cards.marks(key("place", region)) >= 0)
 
 
 @feature(monotone=+1, prior=1.5)

@@ -52,6 +52,8 @@ class Feature:
     """What the cold start reads in place of NaN."""
     outcome: bool = False
     """Whether it comes from past recruiters' choices, and so can carry their prejudice."""
+    personal: bool = False
+    """Whether it describes the person alone, and is the same for every job."""
 
 
 FEATURES: dict[str, Feature] = {}
@@ -63,10 +65,16 @@ def declared(name: str) -> Feature:
 
 
 def feature(
-    monotone: Literal[-1, 0, 1] = 0, prior: float = 0, missing: float = 0, outcome: bool = False
+    monotone: Literal[-1, 0, 1] = 0,
+    prior: float = 0,
+    missing: float = 0,
+    outcome: bool = False,
+    personal: bool = False,
 ) -> Callable[[Compute], Compute]:
     def declare(compute: Compute) -> Compute:
-        FEATURES[compute.__name__] = Feature(compute.__name__, compute, monotone, prior, missing, outcome)
+        FEATURES[compute.__name__] = Feature(
+            compute.__name__, compute, monotone, prior, missing, outcome, personal
+        )
         return compute
 
     return declare
