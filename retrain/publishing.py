@@ -53,6 +53,8 @@ class Trained(BaseModel):
     checks: list[Check]
     metrics: dict[str, float]
     data: dict[str, Any]
+    left_out: list[str] = []
+    """What of the logs the run did not read, and why."""
     data_sha256: str
     build: str
 
@@ -108,6 +110,7 @@ async def publish(
         checks=checks,
         metrics=metrics,
         data=data,
+        left_out=list(round_.left_out),
         data_sha256=recipe.data_sha256,
         build=recipe.build,
     )

@@ -1,8 +1,9 @@
 """Every feedback event, as it was sent. `state.feedback.effective` makes sense of them."""
 
 from collections import defaultdict
-from collections.abc import AsyncIterator, Iterable, Mapping
+from collections.abc import AsyncGenerator, AsyncIterator, Iterable, Mapping
 from datetime import datetime
+from typing import Any
 
 from talentloop.infra.opensearch.client import Json, chunks
 from talentloop.infra.stores.decisions import Decisions
@@ -13,6 +14,8 @@ from talentloop.infra.stores.state.departures import Departures
 from talentloop.infra.stores.state.feedback import FeedbackRecord, job_meant
 from talentloop.infra.stores.store import DATE, KEYWORD, Log, between
 from talentloop.schemas.decision import Decision
+
+Pages = AsyncGenerator[list[FeedbackRecord], None]
 
 
 class FeedbackLog(Log):
@@ -39,12 +42,22 @@ class FeedbackLog(Log):
             for record in page:
                 yield record
 
-    async def pages(
-        self, since: datetime | None = None, until: datetime | None = None
-    ) -> AsyncIterator[list[FeedbackRecord]]:
-        await self.refresh()
-        async for page in self.hit_pages(between(since, until), size=5000):
-            yield await self._seen(map(self._record, page))
+    def pages(self, since: datetime | None = None, until: datetime | None = None) -> Pages:
+        return self._pages(between(since, until))
+
+    def newest_first(self, until: datetime | None) -> Pages:
+        """In order to the millisecond."""
+        return self._pages(between(None, until), sort=[{"at": "desc"}])
+
+    def on_jobs_or_searches(self, jobs: Iterable[str], until: datetime | None) -> Pages:
+        """What names one of these jobs, or any search."""
+        named = [{"terms": {"job_id": some}} for some in chunks([*map(self.qualified, jobs)], 50_000)]
+        either = {"bool": {"should": [*named, {"exists": {"field": "search_id"}}]}}
+        return self._pages(between(None, until), either)
+
+    async def count_before(self, until: datetime | None) -> int:
+        query = {"bool": {"filter": [self.own, between(None, until)]}}
+        return int((await self.client.count(index=self.index, body={"query": query}))["count"])
 
     async def find(
         self, *, candidates: Iterable[str] = (), searches: Iterable[str] = (), jobs: Iterable[str] = ()
@@ -106,6 +119,11 @@ class FeedbackLog(Log):
     @property
     def _decisions(self) -> Decisions:
         return Decisions(self.client, self.settings, self.scope)
+
+    async def _pages(self, *clauses: Json, **body: Any) -> Pages:
+        await self.refresh()
+        async for page in self.hit_pages(*clauses, size=5000, **body):
+            yield await self._seen(map(self._record, page))
 
     async def _seen(self, records: Iterable[FeedbackRecord]) -> list[FeedbackRecord]:
         listed = list(records)

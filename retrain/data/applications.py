@@ -27,6 +27,8 @@ class PastJob(NamedTuple):
     involved: frozenset[str]
     """Everyone with any feedback for the job, none of whom may stand in as a negative."""
     actor: str
+    unsampled: int = 0
+    """How many more applications it had."""
 
     @property
     def only_successes(self) -> bool:
@@ -57,7 +59,10 @@ def past_jobs(standing: Iterable[FeedbackRecord], searched: Container[tuple[str,
         if any(each.grade for each in applications):
             began = min(each.at for each in applications)
             actor = max(sorted(set(actors)), key=actors.count, default="")
-            found.append(PastJob(job_id, began, _sample(job_id, applications), frozenset(people), actor))
+            some = _sample(job_id, applications)
+            found.append(
+                PastJob(job_id, began, some, frozenset(people), actor, len(applications) - len(some))
+            )
     return sorted(found, key=lambda job: (job.at, job.id))
 
 

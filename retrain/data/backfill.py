@@ -27,16 +27,19 @@ PROFILES_AT_ONCE = 2000
 
 
 async def backfill(
-    stores: Stores, past: Sequence[PastJob], model: Model, progress: Callable[[str], object]
+    stores: Stores,
+    past: Sequence[PastJob],
+    model: Model,
+    progress: Callable[[str], object],
+    left_out: Callable[[int, str], None],
 ) -> list[Search]:
-    past = _within_reach(past)
+    too_old = {job.id for job in [job for job in past if job.only_successes][:-MOST_FUNNELS]}
+    left_out(len(too_old), f"past jobs with only successes, before the latest {MOST_FUNNELS:,} such")
+    past = [job for job in past if job.id not in too_old]
     jobs: dict[str, Job] = {}
     for ids in chunks([job.id for job in past], 1000):
         jobs |= {key: stored.job for key, stored in (await stores.jobs.get_many(ids)).items()}
-    if unknown := len(past) - len(jobs):
-        progress(
-            f"{unknown:,} past jobs are left out, as no job has their id. Load them with `import --jobs`."
-        )
+    left_out(len(past) - len(jobs), "past jobs that are not stored. Load them with `import --jobs`")
     past = [job for job in past if job.id in jobs]
     if not past:
         return []
@@ -50,8 +53,10 @@ async def backfill(
         progress(
             f"Searching for people who can stand in as negatives in {len(lacking):,} jobs that have only successes"
         )
+    successes = _successes(lists)
     for number in lacking:
         lists[number] = _with_stand_ins(lists[number], await funnel(stores, model, lists[number].intent))
+    left_out(successes - _successes(lists), "successes whom a search for their job would not reach")
     rows = PastRows(lists, model, {*stores.settings.learning.attributes, *model.attributes})
     for ids in chunks(drawn("", rows.people), PROFILES_AT_ONCE):
         stored = await stores.profiles.get(ids)
@@ -61,9 +66,8 @@ async def backfill(
     return await asyncio.to_thread(lambda: list(rows.searches()))
 
 
-def _within_reach(past: Sequence[PastJob]) -> list[PastJob]:
-    too_old = {job.id for job in [job for job in past if job.only_successes][:-MOST_FUNNELS]}
-    return [job for job in past if job.id not in too_old]
+def _successes(lists: Sequence[Listed]) -> int:
+    return sum(entry.grade > 0 for each in lists for entry in each.entries)
 
 
 def listed(past: Sequence[PastJob], number: int, job: Job, model: Model) -> Listed:

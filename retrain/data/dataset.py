@@ -7,13 +7,15 @@ import hashlib
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, fields, replace
+from datetime import datetime
 from functools import cached_property, lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from talentloop.serving.search.rank.features import FEATURES, attribute_of
+from talentloop.serving.search.rank.l2_input import title_asked
 
 Mask = NDArray[np.bool_]
 Indexes = NDArray[np.integer[Any]]
@@ -77,14 +79,13 @@ class Rows:
         return cls(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(cls)))
 
 
-class Search(NamedTuple):
-    """One search with its labels, before it joins the others."""
+@dataclass
+class Search:
+    """One search, before it joins the others."""
 
     id: str
-    job_id: str
-    subject: str
-    """What it asked for. Without a job, searches for one subject count as one job."""
-    at: float
+    job_id: str | None
+    at: datetime
     actor: str
     wanted: str
     model: str
@@ -92,19 +93,28 @@ class Search(NamedTuple):
     names: tuple[str, ...]
     rows: Rows
 
+    @property
+    def subject(self) -> tuple[str, str]:
+        """Its job. Without one, searches that ask for the same title count as one job."""
+        return (
+            (self.job_id, "") if self.job_id else ("", " ".join(title_asked(self.wanted).casefold().split()))
+        )
+
 
 @dataclass(frozen=True)
 class Dataset:
     names: list[str]
     searches: Searches
     rows: Rows
+    left_out: Sequence[str] = ()
+    """What of the logs is not in it, and why, in words."""
 
     @classmethod
     def of(
         cls, searches: Sequence[Search], attributes: Collection[str] = (), needed: Collection[str] = ()
     ) -> "Dataset":
         """Oldest first, with the declared features, those `needed`, and the commonest ones of these attributes."""
-        searches = sorted(searches, key=lambda search: (search.at, search.id, search.job_id))
+        searches = sorted(searches, key=lambda search: (search.at, search.id, search.job_id or ""))
         counts: Counter[str] = Counter()
         for held, count in Counter(search.names for search in searches).items():
             counts.update({name: count for name in held if attribute_of(name, attributes)})
@@ -120,12 +130,10 @@ class Dataset:
         )
         jobs: dict[tuple[str, str], int] = {}
         columns = Searches(
-            job=np.array(
-                [jobs.setdefault((s.job_id, "" if s.job_id else s.subject), len(jobs)) for s in searches]
-            ),
-            at=np.array([search.at for search in searches]),
+            job=np.array([jobs.setdefault(search.subject, len(jobs)) for search in searches]),
+            at=np.array([search.at.timestamp() for search in searches]),
             **{
-                name: np.array([getattr(search, name) for search in searches], object)
+                name: np.array([getattr(search, name) or "" for search in searches], object)
                 for name in ("id", "job_id", "actor", "wanted", "model", "trial")
             },
         )

@@ -3,7 +3,7 @@
 import sys
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import cache, cached_property
 
@@ -13,7 +13,6 @@ from talentloop.infra.stores.state.departures import Departures, is_unlinked
 from talentloop.infra.stores.state.feedback import FeedbackRecord, no_fault
 from talentloop.retrain.data.dataset import REJECTED, Rows, Search, aligned
 from talentloop.schemas.decision import Decision
-from talentloop.serving.search.rank.l2_input import title_asked
 
 GRADES = {"click": 1, "contact": 2, "reply": 3, "shortlist": 4, "interview": 5, "hire": 6}
 MOST_UNSEEN = 40
@@ -29,19 +28,8 @@ Key = tuple[str, str | None]
 Credits = dict[Key, list[FeedbackRecord]]
 
 
-@dataclass
-class Served:
+class Served(Search):
     """One search's pages, without what training does not read."""
-
-    id: str
-    job_id: str | None
-    at: datetime
-    actor: str
-    wanted: str
-    model: str
-    trial: str
-    names: tuple[str, ...]
-    rows: Rows
 
     @classmethod
     def of(cls, page: Decision, departures: Departures) -> "Served":
@@ -144,19 +132,8 @@ def label(
         else:
             for key, records in credited.items():
                 grades[key][person] = grade(records)
-    searches = [
-        Search(
-            search.id,
-            search.job_id or "",
-            " ".join(title_asked(search.wanted).casefold().split()),
-            search.at.timestamp(),
-            search.actor,
-            search.wanted,
-            search.model,
-            search.trial,
-            search.names,
-            _graded(search, grades[search.key], first[search.job_id]),
-        )
+    searches: list[Search] = [
+        replace(search, rows=_graded(search, grades[search.key], first[search.job_id]))
         for search in served
         if any(grades[search.key].values())
     ]

@@ -147,9 +147,7 @@ class PastRows:
             trial_position=position,
             trial_pick=np.zeros(count, np.int8),
         )
-        return Search(
-            "", job.id, "", job.at.timestamp(), job.actor, intent.asked, PAST, "", tuple(features), rows
-        )
+        return Search("", job.id, job.at, job.actor, intent.asked, PAST, "", tuple(features), rows)
 
 
 def _versions(

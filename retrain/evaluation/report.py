@@ -77,6 +77,7 @@ def write_report(folder: Path, round_: Round, checks: list[Check], verdict: str)
         "importance": {name: round(float(parts[name].std()), 4) for name in names},
         "drift": {name: round(drift(before[name][::thin], after[name][::thin]), 4) for name in names},
         "data": {"training": description(round_.taught), "held_out": description(case.data)},
+        "left_out": list(round_.left_out),
         "gate": [check.model_dump() for check in checks],
         "slices": [each.row() for each in case.slices],
     }
@@ -160,6 +161,8 @@ def _card(round_: Round, checks: list[Check], verdict: str, tables: dict[str, An
             f"{', '.join(f'{count:,} {name}' for name, count in d['labels'].items() if count)} |"
             for part, d in tables["data"].items()
         ),
+        "",
+        *(f"- Left out: {note}." for note in round_.left_out),
         "",
         "## Features",
         "",

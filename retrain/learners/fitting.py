@@ -1,6 +1,6 @@
 """One round of learning: split, fit each learner that is due, and keep those that win."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -39,6 +39,7 @@ class Round:
     taught: Dataset
     bias: PositionBias
     case: Case
+    left_out: Sequence[str] = ()
     trials: dict[Learner, Comparison] = field(default_factory=dict)
     kept: list[Learner] = field(default_factory=list)
     cases: dict[Learner, Case] = field(default_factory=dict)
@@ -74,7 +75,12 @@ def begin(data: Dataset | None, champion: Model, settings: Settings) -> Round:
         )
     later = held_out(data)
     bias, held = estimate(data), data.only(later)
-    return Round(data.only(~later), bias, Case(settings, bias.cautious(), champion, champion, held, held))
+    return Round(
+        data.only(~later),
+        bias,
+        Case(settings, bias.cautious(), champion, champion, held, held),
+        data.left_out,
+    )
 
 
 def held_out(data: Dataset) -> Mask:
