@@ -96,9 +96,7 @@ class PastRows:
     def searches(self) -> Iterator[Search]:
         if not self._cards:
             return
-        cards = Cards(
-            np.concatenate([c.heads for c in self._cards]), [t for c in self._cards for t in c.tails]
-        )
+        cards = Cards.joined(self._cards)
         self._cards.clear()
         wanted = [each for name, held in self._attributes.items() for each in categories(name, held.values())]
         with_l2 = 1 + sum(len(scored) for scored in self._scored) // L2_ROWS
