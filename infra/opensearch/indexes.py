@@ -5,8 +5,10 @@ Searches use `live`, which leads only ever to a whole index.
 """
 
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
+from urllib.parse import urlsplit
 from uuid import uuid4
 
 from opensearchpy import AsyncOpenSearch
@@ -15,9 +17,11 @@ from pydantic import BaseModel, ConfigDict, Field
 from talentloop.infra.opensearch import client as opensearch
 from talentloop.infra.opensearch.client import Json
 from talentloop.infra.opensearch.mapping import ANALYSIS, FORMAT, routing
+from talentloop.infra.process.proxies import is_loopback
 from talentloop.infra.settings import Settings
 from talentloop.infra.settings.text import TextSettings
 from talentloop.infra.stores.ids import digest, document_id, split
+from talentloop.schemas.errors import Unavailable
 from talentloop.schemas.scope import DEFAULT_TENANT
 
 DUE = "due"
@@ -102,10 +106,12 @@ async def create(client: AsyncOpenSearch, settings: Settings, spec: Spec, fields
         "refresh_interval": "500ms",
         **opensearch.replication(settings),
     }
+    # Without `_source`, OpenSearch still keeps each document for another node to replay, at twice the disk.
+    replay = {"recovery_source_enabled": False} if await _stands_alone(client, settings) else {}
     mappings = {
         "dynamic": "strict",
         "_meta": Meta(spec=spec, write_alias=alias, **meta).model_dump(mode="json", exclude_none=True),
-        "_source": {"enabled": False},
+        "_source": {"enabled": False, **replay},
         "properties": fields | {DUE: {"type": "boolean", "doc_values": False}},
     }
     body = {
@@ -171,6 +177,15 @@ async def erase_tenant(client: AsyncOpenSearch, settings: Settings) -> None:
         async for page in opensearch.pages(client, index.name, query, size=5000, _source=False):
             await delete(client, index, (hit["_id"] for hit in page))
     await refresh(client, settings)
+
+
+async def _stands_alone(client: AsyncOpenSearch, settings: Settings) -> bool:
+    """Whether it is a node on this machine that no other can join, as the one that `talentloop up` starts."""
+    if is_loopback(urlsplit(settings.opensearch.url or "").hostname or ""):
+        with suppress(Unavailable):
+            found = await client.cluster.get_settings(include_defaults=True, filter_path="*.discovery.type")
+            return bool(found == {"defaults": {"discovery": {"type": "single-node"}}})
+    return False
 
 
 def _place(key: str) -> Json:
