@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 
 from ahocorasick_rs import AhoCorasick, BytesAhoCorasick, Implementation
 
-from talentloop.serving.language.folding import HAN, aligned
+from talentloop.serving.language.folding import HAN, aligned, beyond_ascii
 
 Meaning = TypeVar("Meaning")
 
@@ -34,7 +34,7 @@ def spaced(text: str) -> bytes:
 
 @lru_cache(TEXTS_KEPT)
 def _has_han(text: str) -> bool:
-    return HAS_HAN(lowered(text)) is not None
+    return HAS_HAN(beyond_ascii(text)) is not None
 
 
 class Cues(Generic[Meaning]):

@@ -17,6 +17,7 @@ WORD = re.compile(f"[^\\W\\d_{HAN}]+")
 
 _MARKS = re.compile("[\u0300-\u036f\u00ad\u200b-\u200d\ufeff\ud800-\udfff®™]")
 _ACCENTED = re.compile("[\xc0-\u024f\u0370-\u052f\u1e00-\u1eff’]")
+_ASCII = bytes(range(128))
 _PLAIN = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "’": "'", "♯": "#"})
 
 
@@ -36,7 +37,14 @@ def label(text: str) -> str:
 
 def aligned(text: str) -> str:
     """Folded letter by letter, so that places in it are places in the text."""
-    return (text if text.isascii() else _ACCENTED.sub(lambda found: _letter(found[0]), text)).lower()
+    for accented in set(_ACCENTED.findall(beyond_ascii(text))):
+        text = text.replace(accented, _letter(accented))
+    return text.lower()
+
+
+def beyond_ascii(text: str) -> str:
+    """A text's other characters, which are mostly few, and so much quicker to search."""
+    return "" if text.isascii() else text.encode(errors="ignore").translate(None, _ASCII).decode()
 
 
 @lru_cache(2_000)

@@ -154,16 +154,17 @@ def passages(sent: Candidate, candidate: Candidate, reading: Reading) -> list[Pa
 
 
 def _dated(uses: list[tuple[Experience, tuple[str, ...]]], today: date) -> list[SkillUse]:
-    jobs_of: dict[str, list[Experience]] = {}
-    for job, skills in uses:
-        for skill in with_parts(skills) if job.start else ():
-            jobs_of.setdefault(skill, []).append(job)
-    dated = []
-    for skill, jobs in jobs_of.items():
-        years, grows = worked(jobs, today)
-        last = None if grows else min(max(job.end or today for job in jobs), today)
-        dated.append(SkillUse(name=skill, years=round(years or 0, 2), last_used=last))
-    return dated
+    jobs_of: dict[str, tuple[int, ...]] = {}
+    for at, (job, skills) in enumerate(uses):
+        for skill in with_parts(skills) if job.start and skills else ():
+            jobs_of[skill] = *jobs_of.get(skill, ()), at
+    dates = {}
+    for some in set(jobs_of.values()):
+        years, grows = worked(jobs := [uses[at][0] for at in some], today)
+        dates[some] = round(years or 0, 2), None if grows else min(max(j.end or today for j in jobs), today)
+    return [
+        SkillUse(name=name, years=dates[some][0], last_used=dates[some][1]) for name, some in jobs_of.items()
+    ]
 
 
 def _recency(job: Experience) -> tuple[date, date]:

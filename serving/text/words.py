@@ -19,7 +19,7 @@ _HAS_HAN = re.compile(f"[{_HAN}]")
 _HAN_RUNS = re.compile(f"[{_HAN}]+")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _WORD = re.compile(r"\w+[+#]*")
-_SPACED = "".join(letter if letter.isalnum() else " " for letter in map(chr, range(128)))
+_SPACED = bytes(code if code > 127 or chr(code).isalnum() or chr(code) in "+#" else 32 for code in range(256))
 # "(m/w/d)", "Entwickler*in", "enfermero/a": ways to write that a title is meant for every gender.
 _ANY_GENDER = re.compile(
     r"\b[mwfhdx](?:\s?[/|]\s?[mwfhdx]){1,3}\b"
@@ -41,7 +41,17 @@ _MAYBE_FEMININE = re.compile(r"(?:in|innen|frau|a)\b")
 
 def words(text: str) -> list[str]:
     """Words without case or accents. Chinese has no spaces, so it gives overlapping pairs of characters."""
-    return _split(_fold(text))
+    # Most chunks of a text are plain words, which bytes give five times as fast as the patterns do.
+    chunks = text.encode(errors="replace").lower().translate(_SPACED).decode().split()
+    if text.isascii() and "+" not in text and "#" not in text:
+        return chunks
+    found: list[str] = []
+    for chunk in chunks:
+        if chunk.isascii() and chunk.isalnum():
+            found.append(chunk)
+        else:
+            found += _split(_fold(chunk))
+    return found
 
 
 def title_words(text: str) -> list[str]:
@@ -90,11 +100,7 @@ def _fold(text: str) -> str:
 
 
 def _split(folded: str) -> list[str]:
-    if not folded.isascii():
-        folded = _HAN_RUNS.sub(_pairs, folded)
-    elif "+" not in folded and "#" not in folded:
-        return folded.translate(_SPACED).split()  # the same words, five times as fast
-    return _WORD.findall(folded.replace("_", " "))
+    return _WORD.findall(_HAN_RUNS.sub(_pairs, folded).replace("_", " "))
 
 
 def _pairs(run: re.Match[str]) -> str:

@@ -1,10 +1,7 @@
 """Keeps every search index in step with the profile store. It never creates or drops one."""
 
-import asyncio
 import logging
 from collections.abc import Sequence
-from contextlib import nullcontext
-from datetime import UTC, datetime
 from typing import NamedTuple
 
 from opensearchpy import AsyncOpenSearch
@@ -16,17 +13,15 @@ from talentloop.infra.opensearch.mapping import FORMAT
 from talentloop.infra.settings import Settings
 from talentloop.infra.stores.profiles import StoredProfile
 from talentloop.schemas.errors import Unavailable
-from talentloop.serving.language.profile import ParsedProfile, read
+from talentloop.serving.language.profile import ParsedProfile
 from talentloop.serving.llm.enrichment import Enrichment
 from talentloop.serving.profiles import resume
-from talentloop.serving.profiles.index_document import documents
-from talentloop.serving.profiles.qualifications import qualifications
 from talentloop.serving.text.encoder import Encoder
 from talentloop.streams.failures import trace_of
 from talentloop.streams.indexing.encoders import Encoders
+from talentloop.streams.indexing.preparer import Preparer
 
 log = logging.getLogger(__name__)
-LIVE_BATCH = 200
 
 
 class Indexed(NamedTuple):
@@ -54,7 +49,7 @@ class Indexer:
         self._client = client
         self._settings = settings
         self._enrichment = Enrichment(client, settings)
-        self._preparing = asyncio.Lock()
+        self._preparer = Preparer()
 
     async def apply(self, profiles: Sequence[StoredProfile]) -> Written:
         """Write people as the store now has them into every index. Safe to call twice.
@@ -111,22 +106,8 @@ class Indexer:
     async def _write(
         self, index: Index, encoder: Encoder, profiles: Sequence[StoredProfile]
     ) -> list[Indexed]:
-        now = datetime.now(UTC)
         present = [one for one in profiles if one.candidate]
-
-        def prepare() -> tuple[list[ParsedProfile], list[Json]]:
-            people, had = [], []
-            for one in present:
-                assert one.candidate
-                people.append((one.candidate, one.ref, parsed := read(one.candidate, now.date())))
-                # At once, while what was found in this person's text is still cached.
-                had.append(qualifications(parsed, now.date()))
-            made = documents(encoder, people, now, [one.tenant for one in present], had) if people else []
-            return [parsed for _, _, parsed in people], made
-
-        # Large batches take turns, so that one is written while the next is prepared. Live updates do not wait.
-        async with self._preparing if len(present) > LIVE_BATCH else nullcontext():
-            parsed, made = await asyncio.to_thread(prepare)
+        parsed, made = await self._preparer.prepare(encoder, present)
         described = await self._enrichment.fields(
             [one.candidate for one in parsed],
             [one.title for one in parsed],

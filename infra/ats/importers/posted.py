@@ -1,13 +1,10 @@
 """A file that came over HTTP, read in another process, where it neither slows nor crashes the API."""
 
 import asyncio
-import os
-import threading
 from collections import Counter
-from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor
 from dataclasses import replace
 from datetime import UTC, datetime
-from multiprocessing import get_context, parent_process
 from pathlib import Path, PurePath
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -15,6 +12,7 @@ from typing import NamedTuple
 from talentloop.infra.ats.importers import formats
 from talentloop.infra.ats.importers.reading import Problem, Reading, printable
 from talentloop.infra.ats.importers.source import Options, Source
+from talentloop.infra.process.helpers import Helpers
 from talentloop.schemas.errors import Forbidden, InvalidInput, Overloaded
 from talentloop.schemas.events import Event
 from talentloop.schemas.limits import BATCH_EVENTS
@@ -37,20 +35,17 @@ class FileReader:
     """Starts no process until a file comes."""
 
     def __init__(self) -> None:
-        self._pool: ProcessPoolExecutor | None = None
+        self._helpers = Helpers(PROCESSES)
         self._waiting: Counter[str] = Counter()
 
     async def read(self, data: bytes, name: str, options: Options, tenant: str, tables: bool) -> Contents:
         if self._waiting.total() >= WAITING or self._waiting[tenant] >= WAITING_OF_A_TENANT:
             raise Overloaded("Too many files are being read. Send this one again in a moment.")
-        if self._pool is None:
-            self._pool = ProcessPoolExecutor(PROCESSES, get_context("spawn"), _end_with_parent)
-        pool = self._pool
         self._waiting[tenant] += 1
         try:
-            return await asyncio.wrap_future(pool.submit(_read, data, name, options, tables))
+            with self._helpers.pool() as pool:
+                return await asyncio.wrap_future(pool.submit(_read, data, name, options, tables))
         except BrokenExecutor:
-            self._pool = None if self._pool is pool else self._pool
             raise Overloaded(
                 "Reading stopped halfway. Send the file again, or print it to a new PDF."
             ) from None
@@ -58,17 +53,7 @@ class FileReader:
             self._waiting -= Counter([tenant])
 
     def close(self) -> None:
-        if self._pool:
-            self._pool.shutdown(wait=False, cancel_futures=True)
-
-
-def _end_with_parent() -> None:
-    def watch() -> None:
-        if parent := parent_process():
-            parent.join()
-            os._exit(0)
-
-    threading.Thread(target=watch, daemon=True).start()
+        self._helpers.close()
 
 
 def _read(data: bytes, name: str, options: Options, tables: bool) -> Contents:

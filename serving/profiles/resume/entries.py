@@ -92,7 +92,7 @@ class Entry:
 
 def as_written(text: str) -> str | None:
     """On one line, and with its brackets in pairs."""
-    text = " ".join(text.split()).strip(_EDGES)[: limits.NAME_CHARACTERS - 1]
+    text = " ".join(text.split()).replace(" ,", ",").strip(_EDGES)[: limits.NAME_CHARACTERS - 1]
     for opening, closing in ("()", "（）"):
         if text.count(opening) > text.count(closing):
             text = text[:-1].strip(_EDGES) if text.endswith(opening) else text + closing

@@ -25,7 +25,7 @@ _IN_LINK = re.compile(r"[\w.+-]*@|(?<=[@/.])[a-z]|[a-z][\w-]*\.[a-z]", re.ASCII)
 _CHINESE_PLACE = re.compile(
     rf"(?:中国[·\s]?)?([{HAN}]{{2,7}}?(?:省|自治区))?([{HAN}]{{2,}}?市|[{HAN}]{{2,}})"
 )
-_PARTS = re.compile(r"\s*[,，()|·\n]\s*|\s+(?=[A-Z]{2,3}$)|\s[-–]\s")
+_PARTS = re.compile(r"\s*[,，()|·\n]\s*|\s+(?=[A-Z]{2,3}$)|(?<=[a-z]) (?=[A-Z]{2,3} [A-Z]{2,3}$)|\s[-–]\s")
 _NOWHERE = re.compile(
     r"(?i)city|state|remote|remoto|stadt|ciudad|location|.+ (?:university|college|inc|llc|gmbh)\.?"
 )

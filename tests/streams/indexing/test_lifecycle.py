@@ -10,7 +10,7 @@ from talentloop.infra.opensearch.health import index_status
 from talentloop.infra.settings.text import TextSettings
 from talentloop.schemas.errors import Unavailable
 from talentloop.serving.text.in_service import text_in_service
-from talentloop.streams.indexing import builder, writer
+from talentloop.streams.indexing import builder, preparer
 from talentloop.streams.indexing.lifecycle import Lifecycle
 
 
@@ -158,10 +158,10 @@ async def test_an_erasure_reaches_an_index_of_format_1_until_it_is_dropped(world
 
 
 async def test_a_profile_that_cannot_be_encoded_or_indexed_holds_up_nobody(world, endpoint, monkeypatch):
-    def read(candidate, today, read=writer.read):
-        return read(candidate, today) if candidate.title != "poison" else 1 / 0
+    def read(candidate, *more, read=preparer.read):
+        return read(candidate, *more) if candidate.title != "poison" else 1 / 0
 
-    monkeypatch.setattr(writer, "read", read)
+    monkeypatch.setattr(preparer, "read", read)
     endpoint.status = lambda texts: 500 if max(map(len, texts)) > 500 else 400 if "rude" in texts else 200
     await world.handle(world.upsert("poisoned", title="Chef"))
     people = {"long": {"summary": "cooks " * 900}, "rude": {"title": "rude"}, "poisoned": {"title": "poison"}}
@@ -169,3 +169,15 @@ async def test_a_profile_that_cannot_be_encoded_or_indexed_holds_up_nobody(world
     assert [*await world.agents.candidates(batch)] == [("t", 0, 2)]
     await Lifecycle(world.client, changed(world, endpoint.text)).build()
     assert [await found(world, index) for index in await held(world)] == [{"long", "rude"}] * 2
+
+
+async def test_only_a_lone_node_on_this_machine_keeps_no_documents_for_replicas(world, monkeypatch):
+    async def keeps_them(encoder):
+        spec = indexes.Spec(encoder=encoder, shards=1)
+        await indexes.create(world.client, world.settings, spec, {})
+        (index,) = (await world.client.indices.get_mapping(index=indexes.name(world.settings, spec))).values()
+        return index["mappings"]["_source"].get("recovery_source_enabled", True)
+
+    assert not await keeps_them("here")
+    monkeypatch.setattr(indexes, "is_loopback", lambda host: False)
+    assert await keeps_them("elsewhere")

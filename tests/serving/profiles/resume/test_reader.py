@@ -148,6 +148,12 @@ def test_jobs_are_read_in_each_usual_layout(layout):
     assert parsed(resume).title == "Fleet Manager"
 
 
+def test_a_town_is_parted_from_its_state_and_country_without_commas():
+    text = ENGLISH.replace("18 Alder Road, Tacoma, WA 98402 | ", "Tacoma WA US\n")
+    home = read(Candidate(id="c", resume=text), TODAY).candidate.location
+    assert (home.city, home.region, home.country) == ("Tacoma", "WA", "US")
+
+
 def test_roles_under_one_employer_share_it():
     resume = f"{TOP}Experience\nCorran Haulage Ltd\t2015 - Present\nFleet Manager\t2020 - Present\n• Runs the depot\n"
     resume += "Dispatcher\t2015 - 2020\n• Planned routes"
