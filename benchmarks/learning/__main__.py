@@ -20,7 +20,7 @@ def main() -> None:
     once = {
         "job-board": lambda: job_board.study(options.data / "job-board"),
         "attributes": lambda: history.attributes(),
-        "scale": lambda: history.scale(options.applications),
+        "scale": lambda: history.scale(options.applications, options.people),
     }
     seeded = {
         "gain": lambda seed: studies.gain(options.data, seed),
@@ -35,6 +35,7 @@ def main() -> None:
     parser.add_argument("--data", type=Path, default=Path("../shared/data"))
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--applications", type=int, default=1_000_000, help="For `scale`.")
+    parser.add_argument("--people", type=int, default=50_000, help="For `scale`.")
     options = parser.parse_args()
     load_openmp(load_settings())
     for name in options.studies:

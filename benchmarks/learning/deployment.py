@@ -63,7 +63,7 @@ class Deployment:
 
 
 @contextmanager
-def scratch(flags: dict | None = None) -> Iterator[Deployment]:
+def scratch(flags: dict | None = None, roles: tuple[str, ...] = ("api", "streams")) -> Iterator[Deployment]:
     """With default settings but for these, and for a retention that keeps old applications."""
     given = local.variables(load_settings())
     services = {
@@ -77,7 +77,7 @@ def scratch(flags: dict | None = None) -> Iterator[Deployment]:
         own = {"home": home, "namespace": f"study_{uuid4().hex[:12]}", "retention.decisions_days": 10_000}
         settings = load_settings(own | (flags or {}), services)
         try:
-            yield Deployment(local.up(settings, roles=("api", "streams")))
+            yield Deployment(local.up(settings, roles=roles))
         finally:
             local.down(settings)
             _wipe(settings)
