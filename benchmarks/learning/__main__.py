@@ -20,6 +20,7 @@ def main() -> None:
     once = {
         "job-board": lambda: job_board.study(options.data / "job-board"),
         "attributes": lambda: history.attributes(),
+        "stages": lambda: studies.stages(options.data, 0),
         "scale": lambda: history.scale(options.applications, options.people),
     }
     seeded = {

@@ -52,6 +52,23 @@ def gain(data: Path, seed: int) -> dict:
     return found
 
 
+def stages(data: Path, seed: int) -> dict:
+    """The cold start's order after each stage, to show where it gains and loses. It draws nothing."""
+    replay = Replay(real_resumes(data), seed)
+    rankings = [replay.world.rank(cold_start(), job) for job in replay.world.unseen]
+
+    def ordered_by(stage: str, tiered: bool) -> float:
+        keys = ((-each.stages[stage], each.stages["tier"] * tiered) for each in rankings)
+        return replay.quality(
+            [each.refs[np.lexsort(key)[:PAGE]] for each, key in zip(rankings, keys, strict=True)]
+        )
+
+    return {
+        order: {stage: ordered_by(stage, tiered) for stage in ("fused", "l1", "final")}
+        for order, tiered in (("by score alone", False), ("by tier first, as served", True))
+    }
+
+
 def features(data: Path, seed: int) -> dict:
     """Drops the least important features in steps, and ranks the rest again after each fit."""
     replay = Replay(real_resumes(data), seed)

@@ -47,8 +47,9 @@ async def test_one_tenants_feedback_never_trains_anothers_model(settings, store,
 
 async def test_an_afternoon_of_shortlists_on_typed_searches_gives_a_version(settings, store, log):
     await store(*log(30, jobs=False))
-    trained = await train(settings)
+    trained = await train(with_learning(settings, max_searches=20))
     assert trained.version == "1"
+    assert "older searches, past `learning.max_searches`" in trained.left_out[0]
     assert "agreement" in trained.verdict
 
 

@@ -26,10 +26,10 @@ JOB = Job(id="j", title="Data Engineer", description="Python and Spark.", attrib
 
 @pytest.fixture
 def rows_of(cold_start):
-    def make(*people, attributes=()):
+    def make(*people, attributes=(), job=JOB):
         applications = [Application(person["id"], APPLIED, 6 * (n == 0)) for n, person in enumerate(people)]
         past = [PastJob("j", APPLIED, applications, frozenset(each.person for each in applications), "")]
-        rows = PastRows([listed(past, 0, JOB, cold_start)], cold_start, attributes)
+        rows = PastRows([listed(past, 0, job, cold_start)], cold_start, attributes)
         rows.add([Candidate.model_validate(person) for person in people])
         return Dataset.of(list(rows.searches()), attributes)
 
@@ -121,3 +121,11 @@ def test_applicants_are_graded_by_how_far_they_went_in_any_order_of_arrival(act,
     (job,) = past_jobs(effective(events, {}, Departures()), searched={("j", "sourced")})
     assert {each.person: each.grade for each in job.applications} == {"a": 5, "b": 0, "d": 0, "e": 0, "f": 6}
     assert (latest([job], 5), latest([job], 4)) == ([job], [])
+
+
+def test_the_jobs_region_tells_of_people_whose_town_is_unknown(rows_of):
+    homes = [{"city": "Nowhereville", "region": "Texas"}, {"city": "Denver"}, {"city": "Marfa, TX"}, None]
+    people = [{"id": f"p{n}", "title": "Cook", "location": home} for n, home in enumerate(homes)]
+    columns = rows_of(*people, job=Job(id="j", title="Cook", location={"city": "Houston"})).columns
+    np.testing.assert_equal(columns["same_region"], [1, 0, 1, np.nan])
+    assert np.isnan(columns["distance"]).tolist() == [True, False, False, True]
