@@ -32,7 +32,7 @@ async def indexed_vectors(client: AsyncOpenSearch, settings: Settings, pool: int
     )
     async for hits in opensearch.pages(client, name, people, 10_000, docvalue_fields=["card"], _source=False):
         cards = Cards.unpack([hit["fields"]["card"][0] for hit in hits], encoder.dim)
-        vectors[_numbers(cards)] = cards.heads["profile"]
+        vectors[_numbers(cards)] = cards.column("profile")
     assert vectors.any(axis=1).all(), "someone who was sent is not in the index"
     return vectors
 

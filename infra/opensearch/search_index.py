@@ -44,7 +44,13 @@ class SearchIndex:
         return index
 
     async def match(self, lexical: Json, hard: Sequence[Json], depth: int) -> Hits:
-        return await self._hits({"bool": {"must": lexical, "filter": [*self._findable, *hard]}}, depth)
+        return await self._hits(self._passing(hard, must=lexical), depth)
+
+    async def scores(self, lexical: Json, hard: Sequence[Json], depth: int) -> dict[int, float]:
+        """`match`, by ref and without cards."""
+        body = {"size": depth, "stored_fields": "_none_", "docvalue_fields": ["ref"]}
+        answer = await self._ask({"query": self._passing(hard, must=lexical), **body})
+        return {hit["fields"]["ref"][0]: hit["_score"] for hit in _listed(answer)}
 
     async def nearest(
         self, vector: NDArray[np.float32], hard: Sequence[Json], depth: int, field: str = "vector"
@@ -133,8 +139,8 @@ class SearchIndex:
             ) from None
         return opensearch.whole(answer)
 
-    def _passing(self, hard: Sequence[Json]) -> Json:
-        return {"bool": {"filter": [*self._findable, *hard]}}
+    def _passing(self, hard: Sequence[Json], **scored: Json) -> Json:
+        return {"bool": {"filter": [*self._findable, *hard], **scored}}
 
 
 def _listed(answer: Json) -> list[Json]:

@@ -71,6 +71,11 @@ class Outcomes:
             [person for verdict, person in verdicts if verdict == REJECTED],
         )
 
+    async def exist(self, tenant: str) -> bool:
+        """Whether the tenant has had any. Once it has, this asks Redis no more."""
+        with reaching():
+            return tenant in self._with_feedback or await self._read(tenant, []) is not None
+
     async def history(self, tenant: str, title: Vectors, ids: Sequence[str]) -> History | None:
         """Each person's outcomes, and past hires, weighted by how like this title each job's was.
 

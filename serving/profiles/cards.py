@@ -7,12 +7,11 @@ The layout is part of the search index's format.
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, NamedTuple, Self
 from zlib import crc32
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from pybase64 import b64decode, b64encode_as_string
 
@@ -27,8 +26,6 @@ SKILLS_KEPT = 16
 EARTH_RADIUS_KM = 6371.0
 TITLES_KEPT = 2
 HOLDINGS_KEPT = 2_000
-REF_CHARACTERS = 16
-"""A packed card starts with this many characters that tell one person from another."""
 REUSED = 4
 """A selection of at least one card in this many searches its source's holdings; a smaller one, its own."""
 _PART, _ITEM = "\x1e", "\x1f"
@@ -66,6 +63,7 @@ def quantise(vectors: Vectors) -> NDArray[np.int8]:
     return np.asarray(np.rint(vectors * (127 / np.where(peaks > 0, peaks, 1))), np.int8)
 
 
+@cache
 def _head(dim: int) -> np.dtype[Any]:
     facts = [(name, "<f4") for name in Facts._fields]
     vectors = [("title", "i1", dim), ("profile", "i1", dim)]
@@ -104,67 +102,80 @@ def _joined(items: Sequence[str]) -> str:
     return _ITEM.join(["", *(item[:100].replace(_PART, " ").replace(_ITEM, " ") for item in items), ""])
 
 
+class _Table(NamedTuple):
+    """Cards end to end, as they were packed."""
+
+    raw: bytes
+    bounds: Rows
+    """Where each card starts, and where the last ends."""
+    head: np.dtype[Any]
+
+    def items(self, kind: np.dtype[Any], starts: Rows) -> NDArray[Any]:
+        """The value of this kind that begins at each of these bytes."""
+        count, size = max(len(self.raw) - kind.itemsize + 1, 0), kind.itemsize
+        at_every_byte = np.ndarray(count, f"V{size}", self.raw, strides=(1,))
+        return at_every_byte[starts].view(kind.base).reshape(len(starts), *kind.shape)
+
+
 @dataclass
 class Cards:
-    """Many people's cards, as columns."""
+    """Many people's cards, as columns: some rows of a table, so that selecting people copies no card."""
 
-    heads: NDArray[Any]
-    tails: list[bytes]
+    _table: _Table
+    _rows: Rows
     _source: "tuple[Cards, Rows] | None" = field(default=None, repr=False, compare=False)
     """The cards that these were taken from, whose columns are then not worked out twice."""
 
     @classmethod
     def unpack(cls, cards: Sequence[str], dim: int) -> Self:
-        head = _head(dim)
-        if not cards:
-            return cls(np.zeros(0, head), [])
         # No card needs padding, so they decode as one text.
         raw = b64decode("".join(cards), validate=True)
-        ends = np.cumsum(np.fromiter(map(len, cards), np.intp, len(cards)) // 4 * 3)
-        starts = np.concatenate([[0], ends[:-1]])
-        heads = sliding_window_view(np.frombuffer(raw, np.uint8), head.itemsize)[starts].view(head)[:, 0]
-        tails = map(slice, (starts + head.itemsize).tolist(), ends.tolist())
-        return cls(heads, list(map(raw.__getitem__, tails)))
+        return cls._of(raw, np.fromiter(map(len, cards), np.intp, len(cards)) // 4 * 3, _head(dim))
 
     @classmethod
     def joined(cls, parts: "Sequence[Cards]") -> Self:
         """The people of one or more parts, in order."""
-        return cls(np.concatenate([one.heads for one in parts]), [t for one in parts for t in one.tails])
+        cards = [card for part in parts for card in part._slices(0)]
+        return cls._of(b"".join(cards), np.array(list(map(len, cards)), np.intp), parts[0]._table.head)
+
+    @classmethod
+    def _of(cls, raw: bytes, sizes: Rows, head: np.dtype[Any]) -> Self:
+        return cls(_Table(raw, np.concatenate([[0], np.cumsum(sizes)]), head), np.arange(len(sizes)))
 
     def __len__(self) -> int:
-        return len(self.tails)
+        return len(self._rows)
 
     def take(self, rows: Rows) -> Self:
-        source = (self._source[0], self._source[1][rows]) if self._source else (self, rows)
-        return type(self)(self.heads.take(rows), list(map(self.tails.__getitem__, rows.tolist())), source)
+        return type(self)(self._table, self._rows[rows], (self, rows))
 
     def with_others(self, more: Self) -> Self:
         """These people in their rows, then those of `more` who are not among them."""
-        new = more.take(np.flatnonzero(~np.isin(more.refs, self.refs)))
-        return type(self)(np.concatenate([self.heads, new.heads]), self.tails + new.tails)
+        return self.joined([self, more.take(np.flatnonzero(~np.isin(more.refs, self.refs)))])
 
     def fact(self, name: str) -> Column:
-        return np.ascontiguousarray(self.heads[name])
+        return self.column(name)
+
+    def column(self, name: str) -> NDArray[Any]:
+        """A field of the cards' heads."""
+        fields: Any = self._table.head.fields
+        kind, offset = fields[name]
+        return self._table.items(kind, self._table.bounds[self._rows] + offset)
 
     def best_first(self, scores: NDArray[np.floating[Any]], tiers: NDArray[Any] | None = None) -> Rows:
         """The lowest tier first. Ties break by a hash of the id, never by how the index happens to lie."""
-        return np.lexsort((self.heads["tie"], -scores, *(() if tiers is None else (tiers,))))
+        return np.lexsort((self.column("tie"), -scores, *(() if tiers is None else (tiers,))))
 
     def have(self, skill: str) -> NDArray[np.bool_]:
         return self.marks(key("skill", skill)) >= 0
 
     def marks(self, wanted: int) -> NDArray[np.int8]:
         """Each person's mark for the holding with this key; -1 for those without it."""
-        if (
-            self._source
-            and "_holdings" in vars(self._source[0])
-            and len(self) * REUSED >= len(self._source[0])
-        ):
-            return self._source[0].marks(wanted)[self._source[1]]
-        keys, marks, owners = self._holdings
+        if (known := self._knowing("_holdings")) and len(self) * REUSED >= len(known[0]):
+            return known[0].marks(wanted)[known[1]]
+        keys, marks, ends = self._holdings
         found = np.full(len(self), -1, np.int8)
         at = np.flatnonzero(keys == wanted)
-        found[owners[at]] = marks[at]
+        found[ends.searchsorted(at, "right")] = marks[at]
         return found
 
     def years(self, day: float) -> NDArray[Any]:
@@ -181,19 +192,18 @@ class Cards:
         return np.asarray(2 * EARTH_RADIUS_KM * np.arcsin(np.sqrt(np.minimum(chord, 1))))
 
     def words(self, row: int) -> Words:
-        titles, skills, _ = self.tails[row][4 * int(self.heads["held"][row]) :].decode().split(_PART, 2)
+        titles, skills, _ = self._texts[row].decode().split(_PART, 2)
         title, *earlier = titles.split(_ITEM)[1:-1]
         return Words(title, earlier, skills.split(_ITEM)[1:-1])
 
     @property
     def refs(self) -> NDArray[np.int64]:
-        return np.ascontiguousarray(self.heads["ref"])
+        return self.column("ref")
 
     @cached_property
     def ids(self) -> list[str]:
-        starts = (4 * self.heads["held"].astype(int)).tolist()
-        pairs, part = zip(self.tails, starts, strict=True), _PART.encode()
-        return [tail[start:].split(part, 2)[2].rstrip(b" ").decode() for tail, start in pairs]
+        part = _PART.encode()
+        return [text.split(part, 2)[2].rstrip(b" ").decode() for text in self._texts]
 
     @cached_property
     def title_vectors(self) -> Vectors:
@@ -204,18 +214,35 @@ class Cards:
         return self._vectors("profile")
 
     def _vectors(self, name: str) -> Vectors:
-        if self._source and (known := vars(self._source[0]).get(f"{name}_vectors")) is not None:
-            return np.asarray(known[self._source[1]])
-        vectors = self.heads[name].astype(np.float32)
+        if known := self._knowing(f"{name}_vectors"):
+            return np.asarray(getattr(known[0], f"{name}_vectors")[known[1]])
+        vectors = self.column(name).astype(np.float32)
         # Whole numbers, so the length is at least one, or zero for a vector that stays zero.
         vectors *= (1 / np.sqrt(np.maximum(np.vecdot(vectors, vectors), 1)))[:, None]
-        return np.asarray(vectors)
+        return vectors
+
+    def _knowing(self, column: str) -> "tuple[Cards, Rows] | None":
+        """The nearest source that has worked this out, and the rows of these people in it."""
+        if not self._source or column in vars(self._source[0]):
+            return self._source
+        further = self._source[0]._knowing(column)
+        return further and (further[0], further[1][self._source[1]])
+
+    def _slices(self, skipped: int | Rows) -> list[bytes]:
+        bounds = self._table.bounds
+        starts, ends = (bounds[self._rows] + skipped).tolist(), bounds[self._rows + 1].tolist()
+        return list(map(self._table.raw.__getitem__, map(slice, starts, ends)))
+
+    @cached_property
+    def _texts(self) -> list[bytes]:
+        return self._slices(self._table.head.itemsize + 4 * self.column("held").astype(np.intp))
 
     @cached_property
     def _holdings(self) -> tuple[NDArray[np.uint32], NDArray[np.uint32], Rows]:
-        """Everyone's, end to end: their keys, their marks, and the row of each."""
-        counts = self.heads["held"].astype(int)
-        parts = [tail[:size] for tail, size in zip(self.tails, (4 * counts).tolist(), strict=True)]
-        held = np.frombuffer(b"".join(parts), "<u4")
+        """Everyone's, end to end: their keys, their marks, and where each person's end."""
+        table, counts = self._table, self.column("held").astype(np.intp)
+        ends = np.cumsum(counts)
+        first = table.bounds[self._rows] + table.head.itemsize - 4 * (ends - counts)
+        held = table.items(np.dtype("<u4"), np.repeat(first, counts) + 4 * np.arange(counts.sum()))
         marks = held & np.uint32(MARKS - 1)
-        return held - marks, marks, np.repeat(np.arange(len(self)), counts)
+        return held - marks, marks, ends

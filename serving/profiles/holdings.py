@@ -33,7 +33,8 @@ class Wanted(NamedTuple):
     @property
     def terms(self) -> list[str]:
         """Any one of these terms of the index meets it."""
-        return [term(self.key | mark) for mark in range(self.least << 2, MARKS)]
+        amounts = range(self.least, MOST + 1) if self.least else [0]
+        return [term(self.key | mark(amount)) for amount in amounts]
 
 
 @lru_cache(200_000)

@@ -63,13 +63,10 @@ class Funnel:
 
     async def run(self, model: Model) -> Ranked:
         with self.trace.timed("retrieve"):
-            self._found = await self._retrieve(model)
+            self._found, counts = await asyncio.gather(self._retrieve(model), self._retrieval.counts())
             self._pool = stages.judged(self.intent, self._found, self.now)
-        # OpenSearch has nothing else to do while we rank.
-        (total, qualified), (cards, ranking) = await asyncio.gather(
-            self._count(), self.rank(model, self.trace)
-        )
-        return Ranked(self.intent, model, cards, ranking, total, qualified)
+        cards, ranking = await self.rank(model, self.trace)
+        return Ranked(self.intent, model, cards, ranking, *self._count(*counts))
 
     async def rank(self, model: Model, trace: Trace) -> tuple[Cards, Ranking]:
         """Everyone who survives fusion, best first."""
@@ -95,15 +92,15 @@ class Funnel:
         found = found.with_others(self._related.cards)
         return replace(found, columns=found.columns | {"description_match": self._related.match(found.cards)})
 
-    async def _count(self) -> tuple[int, int | None]:
+    def _count(self, passing: int, certain: int) -> tuple[int, int | None]:
         """How many pass the filters, and how many of them meet the musts."""
         found = self._found
-        total = max(await self.index.count(self.hard), len(found.cards))
+        total = max(passing, len(found.cards))
         if not self.intent.has_musts:
             return total, None
         qualified = int((self._pool.retrieval["tier"] == 0).sum())
-        if total > len(found.cards) and not found.whole and self._retrieval.certain:
-            qualified = max(qualified, await self.index.count([*self.hard, *self._retrieval.certain]))
+        if total > len(found.cards) and not found.whole:
+            qualified = max(qualified, certain)
         return total, qualified
 
     async def _informed(self, pool: Pool, model: Model, trace: Trace) -> Pool:
@@ -121,9 +118,11 @@ class Funnel:
 
     async def _past(self, cards: Cards, model: Model, trace: Trace) -> Past | None:
         with trace.optional("outcomes"):
+            if not await self.outcomes.exist(tenant := self.index.scope.tenant):
+                return None
             # Similar jobs are judged by the shipped encoder, so that promoting another forgets nothing.
             title = phrase_encoder().titles([self.intent.wanted])[0]
-            if not (history := await self.outcomes.history(self.index.scope.tenant, title, cards.ids)):
+            if not (history := await self.outcomes.history(tenant, title, cards.ids)):
                 return None
             hired = Cards.unpack(await self.index.cards("id", history.hired), model.encoder.dim)
             weights = history.hired_weights[[history.hired.index(key) for key in hired.ids]]

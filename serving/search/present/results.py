@@ -91,10 +91,8 @@ def _standing(rank: float, score: float) -> StageRank | None:
 
 
 def by_row(columns: dict[str, Column]) -> list[dict[str, float | None]]:
-    return [
-        {name: None if value != value else round(value, 6) for name, value in zip(columns, row, strict=True)}
-        for row in zip(*(column.tolist() for column in columns.values()), strict=True)
-    ]
+    table = np.array(list(columns.values()), np.float64).T.round(6)
+    return [dict(zip(columns, row, strict=True)) for row in np.ma.masked_invalid(table).tolist()]
 
 
 def _headline(person: Candidate, words: Words, years: float | None) -> Headline:

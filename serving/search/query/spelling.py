@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from math import inf
 
-from cachetools import TTLCache
+from cachetools import TLRUCache
 
 from talentloop.infra.opensearch.client import Json
 from talentloop.infra.opensearch.search_index import SearchIndex
@@ -22,14 +22,18 @@ RARE_SHARE = 0.0001
 COMMON_PROFILES = 500
 """A large pool holds every misspelling, so a rare word also gives way to a neighbour that this many people use."""
 REMEMBERED_WORDS = 20_000
-REMEMBERED_SECONDS = 60
+KEPT_SECONDS, RARE_SECONDS = 3600, 60
+"""How long it is remembered that a word is in use, and what a rare one means: that changes as people come."""
+IN_USE = ""
 
 
 class Speller:
     """The index suggests neighbours from everyone's words. Only those that the scope's own people use count."""
 
     def __init__(self) -> None:
-        self._meant: TTLCache[tuple[Scope, str], str] = TTLCache(REMEMBERED_WORDS, REMEMBERED_SECONDS)
+        self._meant: TLRUCache[tuple[Scope, str], str] = TLRUCache(
+            REMEMBERED_WORDS, lambda _, meant, now: now + (KEPT_SECONDS if meant == IN_USE else RARE_SECONDS)
+        )
 
     async def corrections(self, text: str | None, index: SearchIndex) -> dict[str, str]:
         """Each misspelt term with the likeliest one meant. What is required or banned is taken as typed."""
@@ -37,7 +41,7 @@ class Speller:
         words = [word for word in dict.fromkeys(typed) if is_doubtful(word)][:MOST_WORDS]
         meant = {word: self._meant.get((index.scope, word)) for word in words}
         if unchecked := [word for word in words if meant[word] is None]:
-            found = dict(zip(unchecked, unchecked, strict=True)) | await _checked(unchecked, index)
+            found = dict.fromkeys(unchecked, IN_USE) | await _checked(unchecked, index)
             self._meant.update({(index.scope, word): other for word, other in found.items()})
             meant.update(found)
         return {word: other for word, other in meant.items() if other and other != word}

@@ -48,9 +48,14 @@ class Understanding:
             cards.profile_vectors if examples else None,
             Cards.unpack(await index.cards("id", verdicts.liked[:LIKED_PEOPLE]), encoder.dim),
             verdicts.rejected,
-            await self._speller.corrections(query.text, index),
         )
-        intent = await _interpreted(sources, await self._vocabularies.of(index), encoder, trace)
+        skills = await self._vocabularies.of(index)
+        # Few searches hold a misspelling, so none waits for the check before it is read.
+        corrections, intent = await asyncio.gather(
+            self._speller.corrections(query.text, index), _interpreted(sources, skills, encoder, trace)
+        )
+        if corrections:
+            intent = await _interpreted(replace(sources, corrections=corrections), skills, encoder, trace)
         return replace(
             intent, example_refs=cards.refs.tolist(), confined=await self._confined(intent, stores)
         )

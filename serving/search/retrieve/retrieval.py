@@ -4,13 +4,13 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
-from itertools import chain, count
+from math import inf
 
 import numpy as np
 
 from talentloop.infra.opensearch.search_index import Hits, SearchIndex
 from talentloop.schemas.search import Sort
-from talentloop.serving.profiles.cards import REF_CHARACTERS, Cards, Column
+from talentloop.serving.profiles.cards import Cards, Column
 from talentloop.serving.search.query.intent import Intent
 from talentloop.serving.search.rank.stages import Retrieved
 from talentloop.serving.search.retrieve import clauses, dsl, musts
@@ -18,7 +18,8 @@ from talentloop.serving.search.retrieve.dsl import Clause
 
 MUSTS_BOOST = 4096
 """Above any BM25 score, so that those who pass the musts fill the list first, at no cost in hits."""
-NEARBY_KM = 50
+PROBED = 1000
+NEARBY_KM = 80
 PROTECTED_SHARE = 0.4
 """Of the depth, for the people near the job, and for the most recently active where they are asked for."""
 
@@ -43,30 +44,40 @@ class Retrieval:
         """Whoever passes these meets the musts. Empty without any, or with more than OpenSearch takes."""
 
     async def run(self) -> Retrieved:
-        lexical, semantic, nearby, recent = await asyncio.gather(
-            self._by_words(), self._by_vector(), self._nearby(), self._recent()
+        lexical, semantic, nearby, recent, probed = await asyncio.gather(
+            self._by_words(), self._by_vector(), self._nearby(), self._recent(), self._probe(self.hard)
         )
-        packed, (lexical_rows, semantic_rows, protected) = _union(lexical.cards, semantic, nearby + recent)
-        cards = Cards.unpack(packed, len(self.intent.vector))
+        listed = Cards.unpack([*lexical.cards, *semantic, *nearby, *recent], len(self.intent.vector))
+        # Each person once, also one who was updated between two requests.
+        _, first, row_of = np.unique(listed.refs, return_index=True, return_inverse=True)
+        cards, ends = listed.take(first), np.cumsum([len(lexical.cards), len(semantic)])
+        lexical_rows, semantic_rows, protected = np.split(row_of, ends)
         scores = np.array(lexical.scores)
         passed = scores >= MUSTS_BOOST if self.musts else np.zeros(len(scores), bool)
         bm25 = np.full(len(cards), np.nan, np.float32)
         bm25[lexical_rows] = scores - MUSTS_BOOST * passed
         bm25[bm25 <= 0] = np.nan
-        rows = np.arange(len(cards))
         # With musts, a list that is not full of people who pass them holds everyone who does.
         whole = passed.sum() < self.depth if self.musts else False
-        by_vector, kept = np.isin(rows, semantic_rows), np.isin(rows, protected)
-        return Retrieved(cards, bm25, by_vector, kept, bool(whole), await self._phrases(cards))
+        by_vector, kept = (np.bincount(rows, minlength=len(cards)) > 0 for rows in (semantic_rows, protected))
+        return Retrieved(cards, bm25, by_vector, kept, bool(whole), await self._phrases(cards, probed))
 
-    async def _phrases(self, cards: Cards) -> dict[str, Column]:
+    async def counts(self) -> tuple[int, int]:
+        """How many pass the filters, and how many of those are certain to meet the musts."""
+        each = [dsl.EVERYBODY, *([dsl.all_of(self.certain)] if self.certain else [])]
+        total, *certain = await self.index.counts(self.hard, each, inf)
+        return total, sum(certain)
+
+    async def _phrases(self, cards: Cards, probed: dict[int, float]) -> dict[str, Column]:
         """Who has each wanted skill that is outside the vocabulary, and so on no card."""
+        # Most such skills are rare, so the first probe, which waits for no retriever, finds everyone who has one.
+        if len(probed) == PROBED and len(cards):
+            probed = await self._probe([{"terms": {"ref": cards.refs.tolist()}}], len(cards))
+        return musts.probed(self.intent, cards.refs, probed)
+
+    async def _probe(self, hard: list[Clause], depth: int = PROBED) -> dict[int, float]:
         probe = musts.probe(self.intent)
-        if not (probe and len(cards)):
-            return {}
-        hits = await self.index.match(probe, [{"terms": {"ref": cards.refs.tolist()}}], len(cards))
-        refs = Cards.unpack(hits.cards, len(self.intent.vector)).refs.tolist()
-        return musts.probed(self.intent, cards.refs, dict(zip(refs, hits.scores, strict=True)))
+        return await self.index.scores(probe, hard, depth) if probe else {}
 
     async def _by_words(self) -> Hits:
         scoring = clauses.lexical(self.intent.text, self.intent.preferences)
@@ -93,11 +104,3 @@ class Retrieval:
         scoring = clauses.lexical(self.intent.text, self.intent.preferences)
         matching = [*self.hard, *(self.certain or ([scoring] if scoring else []))]
         return await self.index.latest(matching, max(round(self.depth * PROTECTED_SHARE), 1))
-
-
-def _union(*lists: list[str]) -> tuple[list[str], list[list[int]]]:
-    """Each person once, also one updated between two requests, and the rows at which each list's people are."""
-    refs = [[card[:REF_CHARACTERS] for card in cards] for cards in lists]
-    by_ref = dict(zip(chain(*refs), chain(*lists), strict=True))
-    rows = dict(zip(by_ref, count()))
-    return list(by_ref.values()), [list(map(rows.__getitem__, each)) for each in refs]

@@ -59,3 +59,18 @@ def test_ties_are_ordered_the_same_however_the_rows_lie():
 
 def test_equal_scores_share_a_rank_and_the_unseen_have_none():
     np.testing.assert_array_equal(ranks(np.array([2, np.nan, 5, 2, 1])), [2, np.nan, 1, 2, 4])
+
+
+@given(st.lists(st.tuples(ids, words), min_size=1, max_size=6), st.data())
+def test_a_selection_of_a_selection_reads_as_those_people_alone(people, data):
+    cards, _ = unpacked(people)
+    skills = [skill for _, held in people for skill in held.skills]
+    before = [cards.title_vectors, *(cards.marks(key("skill", skill)) for skill in skills)]
+    first = np.array(data.draw(st.permutations(range(len(people)))))
+    second = np.array(data.draw(st.lists(st.integers(0, len(people) - 1), max_size=6)), np.intp)
+    taken, rows = cards.take(first).take(second), first[second]
+    for some in (taken, Cards.joined([taken])):
+        assert some.ids == [people[row][0] for row in rows]
+        after = [some.title_vectors, *(some.marks(key("skill", skill)) for skill in skills)]
+        for whole, part in zip(before, after, strict=True):
+            np.testing.assert_array_equal(whole[rows], part)

@@ -4,8 +4,10 @@ A quick search for the beginnings of the wanted words picks a passage, and only 
 """
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import accumulate
 from typing import NamedTuple
 
 from ahocorasick_rs import BytesAhoCorasick
@@ -57,12 +59,14 @@ def evidence(
     sought = _sought(
         text, preferences.title, tuple(preferences.skills), tuple(preferences.keywords[:KEYWORDS])
     )
-    found = [one for one in (_quote("title", candidate.title, sought), _listed(candidate, sought)) if one]
+    found = [one for one in (_title(candidate.title, sought), _listed(candidate, sought)) if one]
     for proof in proofs:
         _add(found, proof)
     prose = {field for field, _ in texts.passages}
+    if any(one.field in prose for one in proofs):
+        return found
     shown = {word for quote in found for word in _marked(quote)}
-    for field, passage in () if any(one.field in prose for one in proofs) else _passages(texts):
+    for field, passage in _passages(texts):
         quoted = sum(quote.field in prose for quote in found)
         if quoted >= QUOTES or (quoted and len(found) >= QUOTES + 2):
             break
@@ -75,11 +79,12 @@ def evidence(
 
 def _add(found: list[Evidence], proof: Evidence) -> None:
     """Marks it in a quotation that already holds its words, or else adds it."""
-    (start, end), text = proof.spans[0], proof.text
+    (start, end), words = proof.spans[0], proof.text.strip("… ")
     for at, quote in enumerate(found):
-        offset = quote.text.find(text.strip("… ")) - 2 * text.startswith("… ")
-        if quote.field == proof.field and text.strip("… ") in quote.text:
-            span = start + offset, end + offset
+        if quote.field == proof.field and words in quote.text:
+            offset = quote.text.find(words) - 2 * proof.text.startswith("… ")
+            if (span := (start + offset, end + offset)) in quote.spans:
+                return
             apart = [other for other in quote.spans if other[1] < span[0] or span[1] < other[0]]
             joined = [span, *(other for other in quote.spans if other not in apart)]
             spans = sorted([*apart, (min(a for a, _ in joined), max(b for _, b in joined))])
@@ -142,6 +147,12 @@ def _listed(candidate: Candidate, sought: _Sought) -> Evidence | None:
     return Evidence(field="skills", text=", ".join(items), spans=spans) if items else None
 
 
+@lru_cache(64)
+def _title(title: str | None, sought: _Sought) -> Evidence | None:
+    """Many on a page share one."""
+    return _quote("title", title, sought)
+
+
 def _quote(field: str, passage: str | None, sought: _Sought) -> Evidence | None:
     if not passage:
         return None
@@ -189,21 +200,19 @@ def _spans(chunks: list[str], sought: _Sought) -> list[Span]:
     present = sought.terms.intersection(words)
     if sought.prefixes:
         present |= {word for word in words if word.startswith(sought.prefixes)}
-    hits = built_in().hits(joined, text) if sought.skills else []
-    named = [hit for hit in hits if not sought.skills.isdisjoint(of_item(hit.alias.skill))]
+    marks = {at: present for at, some in enumerate(analysed) if not present.isdisjoint(some.split())}
+    ends = list(accumulate(map(len, analysed)))
+    for start, end, alias in built_in().hits(joined, text) if sought.skills else ():
+        if not sought.skills.isdisjoint(of_item(alias.skill)):
+            for at in range(bisect_right(ends, start), bisect_left(ends, end - 1) + 1):
+                marks[at] = marks.get(at, frozenset()).union(joined[start:end].split())
     spans: list[Span] = []
-    offset = read = 0
-    for chunk, its_terms in zip(chunks, analysed, strict=True):
-        marks = present.intersection(its_terms.split())
-        for hit in named:
-            if hit.start < read + len(its_terms) and read < hit.end - 1:
-                marks |= frozenset(joined[hit.start : hit.end].split())
-        read += len(its_terms)
-        if marks:
-            for start, end in _inside(chunk, marks):
-                touches = spans and spans[-1][1] >= offset + start - (start == 0)
-                spans.append((spans.pop()[0] if touches else offset + start, offset + end))
-        offset += len(chunk) + 1
+    letters = list(accumulate(map(len, chunks), initial=0))
+    for at in sorted(marks):
+        offset = letters[at] + at
+        for start, end in _inside(chunks[at], marks[at].intersection(analysed[at].split())):
+            touches = spans and spans[-1][1] >= offset + start - (start == 0)
+            spans.append((spans.pop()[0] if touches else offset + start, offset + end))
     return spans
 
 

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from talentloop.schemas.candidate import Candidate
 from talentloop.schemas.requirements import Requirement
 from talentloop.schemas.result import Evidence
 from talentloop.serving.language import certificates, credentials, having, industries, roles, skills
@@ -28,7 +27,6 @@ class Sign(NamedTuple):
 
 def signs(one: Requirement, texts: Texts, *, surely: bool) -> Iterator[Sign]:
     """Where a profile names what a requirement asks, the plainest first. `surely`: the person is known to have it."""
-    person = texts.shown.candidate
     for name in one.any_of if one.kind in ("skill", "certificate", "industry") else ():
         if one.kind == "certificate" or certificates.is_only_paper(name):
             yield from _certificate(name, texts)
@@ -38,27 +36,13 @@ def signs(one: Requirement, texts: Texts, *, surely: bool) -> Iterator[Sign]:
             yield from _skill(name, texts)
     if surely and one.kind in ("skill", "industry"):
         yield from (sign for name in one.any_of for sign in _skill_slowly(name, texts))
-    finder = {
-        "role": _role,
-        "degree": _degree,
-        "employer": _employer,
-        "place": _place,
-        "clearance": _clearance,
-    }
-    if one.kind in finder:
-        yield from (Sign("held", words) for words in finder[one.kind](one, person))
-    if one.kind == "language":
-        yield from (Sign("held", words) for words in _language(one, texts))
+    if one.kind in _FINDERS:
+        yield from (Sign("held", words) for words in _FINDERS[one.kind](one, texts))
 
 
-def _titles(person: Candidate) -> list[tuple[str, str]]:
-    held = [(f"experience.{at}.title", job.title) for at, job in enumerate(person.experience)]
-    return [(field, title) for field, title in [("title", person.title), *held] if title]
-
-
-def _role(one: Requirement, person: Candidate) -> Iterator[Evidence]:
+def _role(one: Requirement, texts: Texts) -> Iterator[Evidence]:
     wanted = [role for name in one.any_of for role in roles.roles_in(name)]
-    for field, title in _titles(person):
+    for field, title in texts.titles:
         for held in roles.roles_in(title):
             if any(
                 role.head == held.head and set(role.narrowed_by) <= set(held.narrowed_by) for role in wanted
@@ -71,14 +55,13 @@ def _skill(name: str, texts: Texts) -> Iterator[Sign]:
     for item in person.skills:
         if skill in skills.of_item(item):
             yield Sign("held", whole("skills", item))
-    for field, text in [*texts.passages, *_titles(person)]:
-        for start, end, spelling in _spellings(name).find(text):
-            if text[start:end] in (spelling, spelling.upper()) or not spelling:
+    cues = _spellings(name)
+    for field, text in [*texts.passages, *texts.titles]:
+        for start, end, spelling in cues.find(text):
+            if not spelling or text[start:end] in (spelling, spelling.upper()):
                 first = max(start - having.REACH_CHARACTERS, 0)
-                status = having.status(
-                    text[first : end + having.REACH_CHARACTERS], start - first, end - first
-                )
-                yield Sign(status, quote(field, text, start, end))
+                near = text[first : end + having.REACH_CHARACTERS]
+                yield Sign(having.status(near, start - first, end - first), quote(field, text, start, end))
 
 
 @lru_cache(2_000)
@@ -94,7 +77,7 @@ def _skill_slowly(name: str, texts: Texts) -> Iterator[Sign]:
     """The full analysis, for a form such as "Oracle11g" or a German compound."""
     person, skill, phrase = texts.shown.candidate, skills.canonical(name), terms(name)
     companies = [(f"experience.{at}.company", job.company or "") for at, job in enumerate(person.experience)]
-    short = [*_titles(person), *(("skills", item) for item in person.skills)]
+    short = [*texts.titles, *(("skills", item) for item in person.skills)]
     roots = [max(alias.split(), key=len)[:ROOT_LETTERS] for alias in skills.spellings(skill) or phrase[:1]]
     lines = [
         (field, line) for field, text in texts.passages for line in re.findall(r"[^\n]+(?:\n[^\n]*)?", text)
@@ -128,7 +111,7 @@ def _certificate(name: str, texts: Texts) -> Iterator[Sign]:
             yield Sign(read.status, words)
     found = [
         (one, field, text)
-        for field, text in [*texts.passages, *_titles(person), *(("skills", item) for item in person.skills)]
+        for field, text in [*texts.passages, *texts.titles, *(("skills", item) for item in person.skills)]
         for one in (certificates.deciding(text).values() if usual else ())
         if meets(one.name)
     ]
@@ -140,7 +123,7 @@ def _certificate(name: str, texts: Texts) -> Iterator[Sign]:
 def _industry(industry: str, texts: Texts) -> Iterator[Evidence]:
     person = texts.shown.candidate
     companies = [(f"experience.{at}.company", job.company or "") for at, job in enumerate(person.experience)]
-    for field, text in [*companies, *_titles(person)]:
+    for field, text in [*companies, *texts.titles]:
         yield from (
             quote(field, text, a, b) for a, b, name in industries.in_heading(text) if name == industry
         )
@@ -148,14 +131,15 @@ def _industry(industry: str, texts: Texts) -> Iterator[Evidence]:
         yield from (quote(field, text, a, b) for a, b, name in industries.in_prose(text) if name == industry)
 
 
-def _degree(one: Requirement, person: Candidate) -> Iterator[Evidence]:
+def _degree(one: Requirement, texts: Texts) -> Iterator[Evidence]:
     """The degree that meets it, or else the highest. Never with its year."""
+    person, options = texts.shown.candidate, ways(one)
 
     def merit(at: int) -> tuple[bool, int]:
         entry = person.education[at]
         keys = {key("degree", word) for word in ["", *subjects(entry.field or entry.degree or "")]}
         level = finished_level(entry)
-        return any(all(w.key in keys and level >= w.least for w in way.holdings) for way in ways(one)), level
+        return any(all(w.key in keys and level >= w.least for w in way.holdings) for way in options), level
 
     for at in sorted(range(len(person.education)), key=merit, reverse=True):
         entry = person.education[at]
@@ -164,26 +148,29 @@ def _degree(one: Requirement, person: Candidate) -> Iterator[Evidence]:
             yield whole(f"education.{at}", named)
 
 
-def _employer(one: Requirement, person: Candidate) -> Iterator[Evidence]:
-    for at, job in enumerate(person.experience):
+def _employer(one: Requirement, texts: Texts) -> Iterator[Evidence]:
+    for at, job in enumerate(texts.shown.candidate.experience):
         if any(set(telling_words(name)) <= set(telling_words(job.company or "")) for name in one.any_of):
             yield whole(f"experience.{at}.company", job.company or "")
 
 
-def _place(one: Requirement, person: Candidate) -> Iterator[Evidence]:
-    if home := person.location:
+def _place(one: Requirement, texts: Texts) -> Iterator[Evidence]:
+    if home := texts.shown.candidate.location:
         named = ", ".join(filter(None, [home.city, home.region, home.country]))
         if named or home.lat is not None:
             yield whole("location", named or f"{home.lat}, {home.lon}")
 
 
-def _clearance(one: Requirement, person: Candidate) -> Iterator[Evidence]:
+def _clearance(one: Requirement, texts: Texts) -> Iterator[Evidence]:
     wanted = {way.holdings[0].key for name in one.any_of for way in ways_of("clearance", name)}
 
     def meets(held: str) -> bool:
         return not wanted.isdisjoint(key("clearance", name) for name in credentials.clearances([held]))
 
-    return (whole("clearances", held) for held in sorted(person.clearances, key=meets, reverse=True))
+    return (
+        whole("clearances", held)
+        for held in sorted(texts.shown.candidate.clearances, key=meets, reverse=True)
+    )
 
 
 def _language(one: Requirement, texts: Texts) -> Iterator[Evidence]:
@@ -195,3 +182,13 @@ def _language(one: Requirement, texts: Texts) -> Iterator[Evidence]:
     text = " ".join(" ".join(text for _, text in texts.passages).split())
     if (language := written_in(text)) in wanted:
         yield whole("language", f"Written in {language}")
+
+
+_FINDERS = {
+    "role": _role,
+    "degree": _degree,
+    "employer": _employer,
+    "place": _place,
+    "clearance": _clearance,
+    "language": _language,
+}

@@ -10,6 +10,8 @@ from talentloop.serving.search.present.page import Shown
 BEFORE, AFTER = 60, 90
 """Characters around the words, at most."""
 _STARTS = re.compile(r".*(?:\n|[.!?] |[。；•])|\S*\s", re.DOTALL)
+_BREAKS = ("\n", ". ", "! ", "? ", *"。；•")
+_SPACE = re.compile(r"\s+")
 _ENDS = re.compile(r"[^\n。]*?(?:[.!?](?= )|。|(?=\n))|.*(?=\s)", re.DOTALL)
 
 
@@ -22,6 +24,12 @@ class Texts:
     @cached_property
     def passages(self) -> list[tuple[str, str]]:
         return [(self._field(one), one.text) for one in self._passages]
+
+    @cached_property
+    def titles(self) -> list[tuple[str, str]]:
+        person = self.shown.candidate
+        held = [(f"experience.{at}.title", job.title) for at, job in enumerate(person.experience)]
+        return [(field, title) for field, title in [("title", person.title), *held] if title]
 
     def at(self, start: int, end: int) -> Evidence | None:
         """The words at a span of the reading, unless ranking may not read them."""
@@ -47,7 +55,7 @@ def quote(field: str, text: str, start: int, end: int) -> Evidence:
     """The words in their line or sentence, on one line, with an ellipsis where that is cut."""
     before, after = text[max(start - BEFORE, 0) : start], text[end : end + AFTER]
     opening, closing = _STARTS.match(before), _ENDS.match(after)
-    whole_start = bool(opening and re.search(r"(?:\n|[.!?] |[。；•])$", opening[0]))
+    whole_start = bool(opening and opening[0].endswith(_BREAKS))
     if opening and (whole_start or start > BEFORE):
         before = before[opening.end() :]
     whole_end = bool(
@@ -55,9 +63,9 @@ def quote(field: str, text: str, start: int, end: int) -> Evidence:
     )
     if closing and (whole_end or end + AFTER < len(text)):
         after = closing[0]
-    lead = "… " * (start > BEFORE and not whole_start) + re.sub(r"\s+", " ", before).lstrip()
+    lead = "… " * (start > BEFORE and not whole_start) + _SPACE.sub(" ", before).lstrip()
     words = " ".join(text[start:end].split())
-    tail = re.sub(r"\s+", " ", after).rstrip() + " …" * (end + AFTER < len(text) and not whole_end)
+    tail = _SPACE.sub(" ", after).rstrip() + " …" * (end + AFTER < len(text) and not whole_end)
     return Evidence(field=field, text=lead + words + tail, spans=[(len(lead), len(lead) + len(words))])
 
 
