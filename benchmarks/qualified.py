@@ -12,6 +12,7 @@ import argparse
 import asyncio
 import json
 from collections.abc import Iterator
+from itertools import filterfalse
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -49,6 +50,11 @@ def asked(reqs: list[Req]) -> Iterator[tuple[str, list[Req]]]:
     for form in ("sentence", "job_description"):
         if having := [req for req in reqs if form in req]:
             yield form, having
+
+
+def is_even(key: str) -> bool:
+    """Whether L2's weights were fitted on this résumé."""
+    return key[-1] in "02468"
 
 
 def share(ids: list[str], req: Req) -> float:
@@ -168,10 +174,20 @@ if __name__ == "__main__":
         "--only", choices=["talentloop", "textbook"], help="The textbook funnel needs PyTorch."
     )
     parser.add_argument("--show", action="store_true", help="Print each top ten, with its reasons.")
+    parser.add_argument("--odd", action="store_true", help="Only the résumés that nothing was fitted on.")
     arguments = parser.parse_args()
     pool, _ = resumes(arguments.data / "resumes", 1)
     chosen = {part: its for part, its in parts(arguments.data).items() if part in (arguments.part or [part])}
+    held = lines(arguments.data / "reqs" / "credentials.jsonl")
+    if arguments.odd:
+        pool, held = (
+            [one for one in pool if not is_even(one.id)],
+            [one for one in held if not is_even(one["id"])],
+        )
+        for its in chosen.values():
+            odd = [req | {"qualified": list(filterfalse(is_even, req["qualified"]))} for req in its]
+            its[:] = [req for req in odd if req["qualified"]]
     if arguments.only != "textbook":
-        asyncio.run(run(pool, chosen, lines(arguments.data / "reqs" / "credentials.jsonl"), arguments.show))
+        asyncio.run(run(pool, chosen, held, arguments.show))
     if arguments.only != "talentloop":
         run_textbook(pool, chosen)

@@ -13,6 +13,7 @@ from talentloop.retrain.encoder.teachers import ENGLISH, Teacher
 from talentloop.retrain.reranker import files
 from talentloop.retrain.reranker.network import PairNetwork
 from talentloop.retrain.reranker.people import World, relevance
+from talentloop.serving.search.rank.l2_input import WORDING_SHARE
 from talentloop.serving.text.cross_encoder import phrase_encoder
 
 log = logging.getLogger(__name__)
@@ -20,8 +21,6 @@ log = logging.getLogger(__name__)
 QUERIES = 16
 PEOPLE = 8
 RATE = 2e-3
-WORDING_SHARE = 0.65
-"""L1 already knows the encoder's cosine, so much of L2's score is whether a title is this job word for word."""
 
 
 def train(taxonomies: Path, out: Path, cache: Path, steps: int, seed: int) -> None:

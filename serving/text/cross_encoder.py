@@ -79,6 +79,11 @@ class TokenReader:
 
 
 @cache
+def shipped_id() -> str:
+    return digest([SHIPPED / "model.onnx", SHIPPED / "reranker.json"])
+
+
+@cache
 def phrase_encoder() -> OwnEncoder:
     """Always the shipped encoder, so that replacing the retriever's encoder leaves L2 as it was trained."""
     return OwnEncoder()

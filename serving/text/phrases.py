@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -62,8 +63,8 @@ def phrase_inputs(encoder: OwnEncoder, queries: Sequence[Phrases], profiles: Seq
     query, query_roles = _embedded(encoder, asked, QUERY_PHRASES)
     profile, profile_roles = _embedded(encoder, people, PERSON_PHRASES)
     pairs = zip(asked * (len(people) // len(asked)), people, strict=True)
-    explained = [
-        _explained(encoder, headline, [person for _, person in group])
+    wording = [
+        explained(encoder, headline, [[text for text, role in one if role != SKILL] for _, one in group])
         for headline, group in groupby(pairs, lambda pair: pair[0][0][0])
     ]
     return {
@@ -71,7 +72,7 @@ def phrase_inputs(encoder: OwnEncoder, queries: Sequence[Phrases], profiles: Seq
         "query_roles": query_roles,
         "profile": profile,
         "profile_roles": profile_roles,
-        "explained": np.concatenate(explained)[:, None],
+        "explained": np.concatenate(wording)[:, None],
     }
 
 
@@ -84,16 +85,15 @@ def _embedded(encoder: OwnEncoder, texts: list[Tokens], width: int) -> tuple[NDA
     return vectors, roles
 
 
-def _explained(encoder: OwnEncoder, wanted: str, people: list[Tokens]) -> NDArray[np.float32]:
-    """For each person's best title, the share of its words that the query also has, by their weight."""
+def explained(encoder: OwnEncoder, wanted: str, people: Sequence[Sequence[str]]) -> NDArray[np.float32]:
+    """Of each person's titles, the current one first: the best share of its words, by weight, that `wanted` has too."""
     titles = [
-        (row, 1.0 if role == HEADLINE else EARLIER_TITLE_SHARE, title_key(text).split())
+        (row, EARLIER_TITLE_SHARE if at else 1.0, _words(text))
         for row, person in enumerate(people)
-        for text, role in person
-        if role != SKILL
+        for at, text in enumerate(person)
     ]
     listed = list(dict.fromkeys(word for *_, title in titles for word in title))
-    cosines = (encoder.titles(listed) @ encoder.titles(title_key(wanted).split()).T).max(axis=1, initial=0)
+    cosines = (encoder.titles(listed) @ encoder.titles(_words(wanted)).T).max(axis=1, initial=0)
     weights = encoder.word_weights(listed)
     found = weights * np.interp(cosines, [RELATED_WORDS, SAME_WORDS], [0, 1])
     weight_of, found_of = (dict(zip(listed, values.tolist(), strict=True)) for values in (weights, found))
@@ -102,3 +102,8 @@ def _explained(encoder: OwnEncoder, wanted: str, people: list[Tokens]) -> NDArra
         if total := sum(weight_of[word] for word in title):
             best[row] = max(best[row], share * sum(found_of[word] for word in title) / total)
     return np.array(best, np.float32)
+
+
+@lru_cache(50_000)
+def _words(title: str) -> list[str]:
+    return title_key(title).split()

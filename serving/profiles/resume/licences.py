@@ -7,7 +7,6 @@ from talentloop.schemas.candidate import CertificateStatus
 from talentloop.schemas.reading import ReadCertificate
 from talentloop.serving.language import certificates, having
 from talentloop.serving.language.cues import lowered
-from talentloop.serving.language.having import EXPIRED as EXPIRED
 from talentloop.serving.profiles.resume.decoding import Tag
 from talentloop.serving.profiles.resume.entries import as_written
 from talentloop.serving.profiles.resume.periods import MONTH, YEAR, periods_in
@@ -108,7 +107,7 @@ def _status(
     start = tag.start if before and before.line == tag.line else lines[tag.line].start
     end = after[0].start if following == tag.line else max(lines[last].end, tag.end)
     about = lowered(text)[start:end]
-    if EXPIRED.search(about):
+    if having.EXPIRED.search(about):
         return "expired"
     if (until := _UNTIL.search(about)) and (periods := periods_in(until[1])) and (day := periods[0].start):
         return (

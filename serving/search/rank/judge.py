@@ -50,9 +50,7 @@ def columns(intent: Intent, cards: Cards, retrieval: Mapping[str, Column], day: 
     nice = [verdict for one, verdict in zip(requirements, verdicts, strict=True) if one.need == "nice"]
     tier = np.zeros(len(cards), np.float32)
     for one, verdict in musts:
-        cost = _cost(one, [must for must, _ in musts])
-        unknown = THIN_SHARE if one.kind in ("skill", "certificate") else UNKNOWN_SHARE
-        tier += cost * np.where(np.isnan(verdict), unknown, 1 - verdict)
+        tier += added(one, [must for must, _ in musts], verdict)
     found = {
         "tier": tier.round(2),
         "musts_met": _share([verdict for _, verdict in musts], len(cards)),
@@ -85,6 +83,31 @@ def phrase_columns(intent: Intent, profiles: Sequence[ParsedProfile]) -> dict[st
     }
 
 
+def added(one: Requirement, musts: list[Requirement], verdict: Column) -> NDArray[Any]:
+    """What one of the musts adds to each person's tier."""
+    unknown = THIN_SHARE if one.kind in ("skill", "certificate") else UNKNOWN_SHARE
+    return _cost(one, musts) * np.where(np.isnan(verdict), unknown, 1 - verdict)
+
+
+def is_in_the_role(skill: Requirement, musts: list[Requirement]) -> bool:
+    titles = [title for must in musts if (must.kind, must.need) == ("role", "must") for title in must.any_of]
+    return any(role.narrows_to(skill.any_of[0]) for title in titles for role in roles.roles_in(title))
+
+
+def likeness(role: Requirement, intent: Intent, cards: Cards) -> tuple[NDArray[Any], NDArray[Any]]:
+    """In meaning, to the role: of each person's current title, and of their whole profile."""
+    vectors = [intent.role_vectors.get(name, intent.title_vector) for name in role.any_of]
+    return (
+        np.max([np.vecdot(cards.title_vectors, vector) for vector in vectors], axis=0),
+        np.max([np.vecdot(cards.profile_vectors, vector) for vector in vectors], axis=0),
+    )
+
+
+def only_helps(role: Requirement, cards: Cards) -> Mask:
+    """Who is an assistant, an intern or the like, where the role is not."""
+    return _says(cards, "helper") & (not any(map(roles.is_helper, role.any_of)))
+
+
 def held_lately(role: Requirement, cards: Cards) -> NDArray[np.int8]:
     """When each person last held a title with the role's words, from `LONG_AGO` to `NOW`; -1 for never."""
     lately = np.full(len(cards), -1, np.int8)
@@ -98,8 +121,7 @@ def _cost(one: Requirement, musts: list[Requirement]) -> float:
         return max(1, len(musts) / MUSTS_TO_A_ROLE)
     if (one.kind, one.need) != ("skill", "must"):
         return COSTS.get(one.kind, 1)
-    titles = [title for must in musts if (must.kind, must.need) == ("role", "must") for title in must.any_of]
-    if any(role.narrows_to(one.any_of[0]) for title in titles for role in roles.roles_in(title)):
+    if is_in_the_role(one, musts):
         return IN_THE_ROLE
     return WORDED_MANY_WAYS if all(len(terms(name)) > 1 for name in one.any_of) else 1
 
@@ -130,11 +152,9 @@ def _role(one: Requirement, intent: Intent, cards: Cards) -> NDArray[Any]:
     lately = held_lately(one, cards)
     if one.need == "exclude":
         return lately == NOW
-    vectors = [intent.role_vectors.get(name, intent.title_vector) for name in one.any_of]
-    score = np.max([np.vecdot(cards.title_vectors, vector) for vector in vectors], axis=0)
-    helper = _says(cards, "helper") & (not any(map(roles.is_helper, one.any_of)))
+    (score, profile), helper = likeness(one, intent, cards), only_helps(one, cards)
     # Under a title such as "Consultant", only the rest of the profile tells the trade.
-    trade = np.max([score, *(np.vecdot(cards.profile_vectors, vector) for vector in vectors)], axis=0)
+    trade = np.maximum(score, profile)
     # Someone who held it many jobs ago and has left the trade since is only near it.
     worded = (lately > LONG_AGO) | ((lately == LONG_AGO) & (trade >= SAME_TRADE))
     related = (lately == LONG_AGO) | (trade >= np.where(helper, SAME_ROLE, RELATED_ROLE))
@@ -196,11 +216,11 @@ def _share(verdicts: list[Column], people: int) -> Column:
 
 def _fit(intent: Intent, cards: Cards, tier: Column, nice_met: Column) -> Column:
     """Reads the job and the person alone: no rank, no share of the best score, and nobody's feedback."""
-    likeness = np.vecdot(
+    alike = np.vecdot(
         cards.profile_vectors, intent.vector if intent.job_vector is None else intent.job_vector
     )
-    likeness = likeness.clip(0, 1)
-    quality = np.where(np.isnan(nice_met), likeness, 0.7 * likeness + 0.3 * nice_met)
+    alike = alike.clip(0, 1)
+    quality = np.where(np.isnan(nice_met), alike, 0.7 * alike + 0.3 * nice_met)
     if intent.has_musts:
         quality = np.where(tier == 0, 0.5 + quality / 2, (0.5 + quality / 2) * 0.49 / (1 + tier / 2))
     return np.asarray(quality, np.float32)

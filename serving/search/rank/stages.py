@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from talentloop.serving.profiles.cards import Cards, Column, Rows, day_of
 from talentloop.serving.search.query.intent import Intent
-from talentloop.serving.search.rank import judge, l2_input
+from talentloop.serving.search.rank import judge, l2_input, settling
 from talentloop.serving.search.rank.features import Pool, feature_columns
 from talentloop.serving.search.rank.fusion import INPUTS
 from talentloop.serving.search.rank.ranking import Ranking, ranks
@@ -65,8 +65,7 @@ class Retrieved:
 
 def rank(intent: Intent, pool: Pool, model: Ranker, depth: int) -> tuple[Cards, Ranking]:
     """Everyone in the pool, best first. L2 scores the first `depth`."""
-    scored = l1(intent, pool, model)
-    return blend(pool.cards, scored, l2(intent, pool.cards, scored, model, depth), model)
+    return blend(pool.cards, l2(intent, pool.cards, l1(intent, pool, model), model, depth), model)
 
 
 def judged(intent: Intent, found: Retrieved, now: datetime) -> Pool:
@@ -112,16 +111,32 @@ def l1(intent: Intent, pool: Pool, model: Ranker) -> Ranking:
     return Ranking(pool.cards.refs, features, stages)
 
 
-def l2(intent: Intent, cards: Cards, scored: Ranking, model: Ranker, depth: int) -> Column:
-    """Scores L1's finalists, and gives the rest NaN. Blocks."""
-    scores = np.full(len(cards), np.nan, np.float32)
-    finalists = cards.best_first(scored.stages["l1"], scored.stages["tier"])[:depth]
+def l2(intent: Intent, cards: Cards, scored: Ranking, model: Ranker, depth: int) -> Ranking:
+    """Scores L1's finalists, and settles the tiers of those among them who miss a must."""
+    scores, tier = np.full(len(cards), np.nan, np.float32), scored.stages["tier"]
+    finalists = cards.best_first(scored.stages["l1"], tier)[:depth]
     if intent.asked and len(finalists):
         scores[finalists] = l2_input.scores(model.l2, intent, cards.take(finalists))
-    return scores
+    missing = finalists[tier[finalists] > 0]
+    if len(missing) and not model.manifest.orders_the_rest:
+        verdicts = {name: column[missing] for name, column in scored.stages.items()}
+        if (settled := settling.tiers(intent, cards.take(missing), verdicts)) is not None:
+            # Whom L2 did not read stays behind those whom it did.
+            tier = np.where(tier > 0, tier + settled.max(), tier)
+            tier[missing] = settled
+    return scored.with_stages(l2=scores, tier=tier)
 
 
-def blend(cards: Cards, scored: Ranking, l2_scores: Column, model: Ranker) -> tuple[Cards, Ranking]:
+def l2_blocks(model: Ranker) -> bool:
+    """Whether L2 runs a network, which needs a thread and a deadline. The shipped L2 does not."""
+    return not l2_input.is_shipped(model.l2)
+
+
+def blend(cards: Cards, scored: Ranking, *rest: Any) -> tuple[Cards, Ranking]:
+    """`scored` comes from `l2`, or from `l1` where L2 did not run."""
+    *second, model = rest
+    scored = second[0] if second and isinstance(second[0], Ranking) else scored
+    l2_scores = scored.stages.get("l2", np.full(len(cards), np.nan, np.float32))
     return ordered(cards, scored.with_stages(l2=l2_scores), model.blend(scored.stages["l1"], l2_scores))
 
 

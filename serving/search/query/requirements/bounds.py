@@ -58,7 +58,7 @@ _FIELDS = re.compile(
     r"(?: of (?:science|arts))?(?: degree)?(?: or (?:higher|above))?(?: (?:is )?(?:required|preferred))?"
     r" (?:in|en|der|des|im bereich) (?P<fields>[^.;:\n]{2,160}?)"
     r"(?=$|[.;:\n]| (?:with|and (?:an?|at least|\d)|plus|from|is|required|preferred|who|mit|con|und \d"
-    r"|y \d)\b|, (?:\d|(?:and|with|ideally|not?)\b))",
+    r"|y \d)\b|, (?:\d|(?:and(?!/)|with|ideally|not?)\b))",
     re.IGNORECASE,
 )
 _OPEN_ENDED = re.compile(
