@@ -48,6 +48,8 @@ _STUDY_BEFORE = re.compile(
     r"|for|in|towards?)"
     r"|\bcandidate:?|\bexamen de(?:l)?)(?: (?:the|an?|my))?(?: uniform)?\s+$"
 )
+_A_SUBJECT = re.compile(r"\b(?:msn|dnp|master[\w'’ ]{0,25}? in|degree in)[ :–-]+(?:\w+ )?$")
+"""Before a role's full name, as in "MSN Family Nurse Practitioner": what was studied, which is no licence."""
 _PASSED = re.compile(r"\b(?:pass(?:ed|ing)|bestanden|aprobad[oa])\b|通过")
 _NO_HOLDING_AFTER = re.compile(
     r"['’]s\b|[ -](?:firms?|offices?|practices?|staff|team|society|association|institute|chapter|board"
@@ -203,7 +205,8 @@ def _judged(text: str, start: int, end: int, alias: Alias) -> Mention | None:
         (claimed and _PAPER.search(f"{opening[-22:]} {after[:30]}")) or (listed and headed)
     ):
         return None
-    status = having.status(text, start, end)
+    studied = not (written.isupper() or claimed) and _A_SUBJECT.search(opening)
+    status = "other" if studied else having.status(text, start, end)
     if status == "held":
         near = text[max(start - min(len(opening), NEAR), 0) : end + min(len(after), NEAR)]
         itemised = listed or _is_no_sentence(line) or _is_names(near) or _opens(text, start, end, opening)

@@ -91,7 +91,7 @@ UNTIL = (
     r"|gultig bis|(?:valid[oa]|vigente) hasta|vence|有效期至)"
 )
 _UNTIL = re.compile(rf"{UNTIL}[^\n;]{{0,20}}?((?:19|20)\d\d)")
-_ADDRESS = re.compile(r"(?: (?:profile?|id|url))?(?:\.com|[:：\n] ?(?: {8}|@|https?:|www\.)| @)")
+_ADDRESS = re.compile(r"(?: (?:profile?|id|url))?(?:\.com|[:：\n] ?(?: {8}|@|https?:|[\w.]+\.\w{2,3}/)| @)")
 """Eight spaces are what is left of an address, which ranking may not read."""
 _FIND_ME = re.compile(r"\b(?:me on|mich auf|me en) $")
 

@@ -5,7 +5,7 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from talentloop.serving.language.lists import lines
-from talentloop.serving.language.titles import is_role
+from talentloop.serving.language.titles import LEVELS, is_role, seniority
 from talentloop.serving.language.words import STOP_WORDS, stems, terms
 
 _PARTS = re.compile(r"[/|;()]|\s[-–—]\s")
@@ -81,6 +81,11 @@ def is_helper(title: str) -> bool:
     """Whether it names someone who helps a trade and does not practise it, as a nursing assistant does."""
     heads = [role.head for role in roles_in(title)]
     return all(head in _HELPERS for head in heads) if heads else not _HELPERS.isdisjoint(terms(title))
+
+
+def is_in_charge(title: str) -> bool:
+    """Whether it names a manager or someone above, which a coordinator in the same trade is not."""
+    return (seniority(title) or 0) >= LEVELS.index("manager")
 
 
 @lru_cache(100_000)

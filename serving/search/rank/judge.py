@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from talentloop.schemas.requirements import Kind, Requirement
 from talentloop.serving.language import certificates, roles
 from talentloop.serving.language.profile import ParsedProfile
+from talentloop.serving.language.titles import LEVELS
 from talentloop.serving.language.words import terms
 from talentloop.serving.profiles.cards import Cards, Column
 from talentloop.serving.profiles.holdings import LONG_AGO, NOW, Sort, key
@@ -25,6 +26,7 @@ SAME_ROLE, RELATED_ROLE, DISTANT_ROLE = 0.7, 0.4, 0.25
 """The title scores from which two jobs are of one kind, are neighbours, and have something in common."""
 SAME_TRADE = 0.5
 """The score from which a person still works in a role's trade."""
+IN_CHARGE = LEVELS.index("lead")
 NEARLY = 0.5
 """The credit for a related role, most of the years, or a degree in another subject."""
 COSTS: dict[Kind, float] = {"certificate": 1.3, "clearance": 1.3, "degree": 0.7, "place": 0.8, "years": 0.4}
@@ -158,7 +160,10 @@ def _role(one: Requirement, intent: Intent, cards: Cards) -> NDArray[Any]:
     # Someone who held it many jobs ago and has left the trade since is only near it.
     worded = (lately > LONG_AGO) | ((lately == LONG_AGO) & (trade >= SAME_TRADE))
     related = (lately == LONG_AGO) | (trade >= np.where(helper, SAME_ROLE, RELATED_ROLE))
-    grades = [worded | ((score >= SAME_ROLE) & ~helper), related, score == 0, trade >= DISTANT_ROLE]
+    same = (score >= SAME_ROLE) & ~helper
+    if all(map(roles.is_in_charge, one.any_of)):  # the encoder is blind to rank
+        same &= (cards.fact("seniority") >= IN_CHARGE) | (cards.marks(key("role", "manager")) == NOW)
+    grades = [worded | same, related, score == 0, trade >= DISTANT_ROLE]
     return np.select(grades, [1, NEARLY, np.nan, NEARLY / 2], 0)
 
 

@@ -11,6 +11,9 @@ from talentloop.serving.search.query.interpret import Sources, interpret
 from talentloop.serving.search.retrieve import musts
 
 FILLER = "Closes the books each month and reconciles the accounts. " * 6
+WARD = "Assesses patients, gives medication and teaches families. " * 6
+CROWD = 10_000
+"""In thousands, and far more than a search retrieves."""
 PEOPLE = {
     "holder": {"title": "Finance Director", "certificates": ["Certified Public Accountant"], "years_experience": 9,
                "experience": [{"title": "Staff Accountant", "company": "First Union Bank",
@@ -119,6 +122,29 @@ async def test_the_few_who_qualify_are_found_beyond_the_depth_of_retrieval(desk)
         response = await shallow.search("accountant with a CPA", size=3)
         assert ({one.candidate_id for one in response.results}, response.qualified) == ({"q0", "q1", "q2"}, 3)
         assert (await shallow.search("accountant")).qualified == 63
+
+
+@pytest.mark.long
+async def test_twelve_who_qualify_are_all_found_in_a_crowd_of_their_trade(desk):
+    def nurse(key, title, says):
+        return {"id": key, "title": title, "years_experience": 8, "summary": f"{WARD}{says}"}
+
+    # The crowd is nearer to the search in words and in meaning, and each lacks one must.
+    lacking = [
+        "ICU nurse who speaks Spanish. Studying for the CCRN exam.",
+        "ICU nurse. CCRN certified. No Epic experience.",
+        "ICU nurse who charts in Epic and reports to the CCRN.",
+    ]
+    for start in range(0, CROWD, 1_000):
+        await desk.add(*(nurse(f"c{n}", "ICU Nurse", lacking[n % 3]) for n in range(start, start + 1_000)))
+    few = [
+        nurse(f"q{n}", "Staff Nurse, Nights", "CCRN certified. Charts in Epic in the MICU.")
+        for n in range(12)
+    ]
+    await desk.add(*few)
+    response = await desk.search("ICU nurse with a CCRN and Epic, 5+ years", size=12)
+    assert {one.candidate_id for one in response.results} == {one["id"] for one in few}
+    assert (response.qualified, response.total) == (12, CROWD + 12)
 
 
 async def test_evidence_quotes_a_resume_but_never_what_ranking_may_not_read(desk):

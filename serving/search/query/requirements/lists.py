@@ -32,6 +32,9 @@ _IN_PASSING = re.compile(
     r"\b(?:understanding|awareness|appreciation|exposure|passion|interest|including|focus|emphasis|verstandnis)\b"
     r"(?!.*(?:;|experience))"
 )
+_AFTER_SUBJECTS = re.compile(
+    r";|experience|years|knowledge|skill|\b(?:with|mit|con)\b|erfahrung|experiencia|[，经]"
+)
 _AS_A_TRAIT = re.compile(
     r" (?:skills|mentality|mindset|attitude|acumen|concepts|principles|foundations|environment)"
 )
@@ -65,15 +68,10 @@ def in_passing(lower: str, things: list[Thing]) -> set[Thing]:
         if gap == " " and before.kind == "skill" and not is_practice(before.name) and is_practice(one.name):
             found.add(one)
     for degree in (one for one in things if one.kind == "degree"):
-        if opening := re.compile(r"[^;]{0,40}?(?:\bin\b|\bfield|\bdiscipline|^)|[,/ ]").match(
-            lower, degree.end
-        ):
-            ends = re.compile(r";|experience|years|knowledge|\bwith\b|skill").search(lower, opening.end())
-            found.update(
-                one
-                for one in things
-                if degree.end <= one.start < (ends.start() if ends else len(lower)) and is_practice(one.name)
-            )
+        ends = _AFTER_SUBJECTS.search(f"{lower};", degree.end)
+        found.update(
+            one for one in things if ends and degree.end <= one.start < ends.start() and is_practice(one.name)
+        )
     return {one for one in found if one.kind == "skill"}
 
 

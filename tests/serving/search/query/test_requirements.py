@@ -74,6 +74,9 @@ def read(text=None, job=None, **fields):
         ("chef (servsafe OR haccp)", "role: chef | skill: ServSafe or HACCP"),
         ("English teacher", "role: English teacher"),
         ("CPA", "certificate: CPA"),
+        ("registered nurse", "?role: registered nurse | certificate: RN"),
+        ("certified public accountant", "?role: certified public accountant | certificate: CPA"),
+        ("finance manager or director", "role: finance manager or finance director"),
         (
             '(accountant OR controller) AND (CPA OR "certified public accountant")',
             "role: accountant or controller | certificate: CPA",
@@ -117,6 +120,45 @@ def test_only_what_a_description_requires_is_a_must(description):
     musts = {one for one in found if one[0] != "?"}
     assert musts == {"role: Payroll Clerk", "skill: Payroll", "years: 3+ years", "skill: ADP or Paychex"}
     assert {"?skill: Excel", "?skill: Tableau"} <= set(found)
+
+
+def musts(lines):
+    found = read(job_description=f"Analyst\nRequirements\n{lines}")[1:]
+    return " | ".join(one.replace("skill: ", "") for one in found if one[0] != "?")
+
+
+@pytest.mark.parametrize(
+    ("lines", "expected"),
+    [
+        ("Experience with MySQL, FooDB, Redis, Cassandra or BarDB", "MySQL or Redis or Cassandra"),
+        ("Platforms like SAS, DSX or SPSS, Alteryx, etc.", "SAS or SPSS or Alteryx"),
+        ("Data visualization tools such as Tableau", "Data Visualization or Tableau"),
+        ("Python, SQL, Git and Docker", "Python | SQL | Git | Docker"),
+        ("SQL\nKnowledge of budgeting, forecasting and financial reporting", "SQL"),
+        ("SQL\nAn understanding of game design", "SQL"),
+        ("Has used Salesforce CRM", "Salesforce"),
+        ("SQL\nExperience with Tableau, operational reporting (ideally in retail) is a plus", "SQL"),
+        ("Degree in a relevant field, e.g., statistics, data analysis", "degree: bachelor degree"),
+        ("SQL\nAbility to obtain a Secret clearance required", "SQL"),
+        ("SQL\nMust pass a background check\nRight to Work Poster (Spanish)", "SQL"),
+        ("SQL\nWhat's in it for you\nTraining in Salesforce", "SQL"),
+        ("SQL\nAbout Acme\nMortgages and insurance", "SQL"),
+        (
+            "Budgeting\nAuditing\nForecasting\nSQL\nSAP\nJira\nGit\nSAS",
+            "Budgeting | Auditing | SQL | SAP | Jira | Git",
+        ),
+        ("Candidates without a CPA will not be considered.", "certificate: CPA"),
+        ("Candidates from banking will not be considered.", "-industry: Banking"),
+        ("You must not currently work for Deloitte.", "-employer: Deloitte"),
+        ("This role is not suitable for interns or trainees.", "-role: interns or trainees"),
+        ("No es un puesto de prácticas", "-role: interns"),
+        ("Keine Praktikanten, bitte.", "-role: Praktikanten"),
+        ("不招实习生", "-role: 实习生"),
+        ("SQL\nNo recruiters, please.\nNo Java\nWe cannot accept applicants who need a visa.", "SQL"),
+    ],
+)
+def test_a_posting_is_read_as_a_recruiter_would(lines, expected):
+    assert musts(lines) == expected
 
 
 def test_a_resume_in_a_descriptions_place_has_no_musts():
