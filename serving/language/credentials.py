@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from functools import cache, lru_cache
+from functools import cache, lru_cache, lru_cache
 
 from babel import Locale
 
@@ -103,6 +103,7 @@ def implied_subject(degree: str) -> str:
     return (found.lastgroup or "").replace("_", " ") if found else ""
 
 
+@lru_cache(1_000)
 def language(name: str) -> str:
     """The English name, from a code or a name in any of four languages, with or without a level after it."""
     names, words = _languages(), label(name).split()

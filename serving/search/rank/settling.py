@@ -64,6 +64,11 @@ def tiers(intent: Intent, cards: Cards, verdicts: Mapping[str, Column]) -> Colum
     return np.asarray(np.maximum(steps, 1) * STEP, np.float32)
 
 
+def warm() -> None:
+    """Does the work that the first search would otherwise wait for."""
+    _practices()
+
+
 def surprise(found: list[Doubt], weights: Weights) -> NDArray[Any]:
     """Minus the logarithm of the chance that a person meets every must."""
     total = np.zeros(len(found[0].open))
