@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from functools import cache, lru_cache, lru_cache
+from functools import cache, lru_cache
 
 from babel import Locale
 

@@ -1,5 +1,6 @@
 """A person's verdicts as a recruiter reads them: ticks with their proof, and a sentence that sums them up."""
 
+import re
 from collections.abc import Sequence
 
 from talentloop.schemas.requirements import Requirement
@@ -11,6 +12,7 @@ from talentloop.serving.search.rank.judge import NEARLY
 NAMED = 4
 """Of each sort of thing in a reason, at most."""
 _NOTES = {"pending": "pending", "expired": "expired", "negated": "denied", "other": "only mentioned"}
+_LEVEL = re.compile(r"\b(?:senior|junior|sr|jr)\b\.? (?=\w)|高级|资深|初级", re.IGNORECASE)
 _NEARLY = {"role": "has a related role", "degree": "another subject", "skill": "fewer years"}
 
 
@@ -23,7 +25,8 @@ def criterion(at: int, one: Requirement, credit: float, texts: Texts, headline: 
     return Criterion(
         kind="title" if one.kind == "role" else one.kind,
         wanted=f"{one.min_years:g}" if one.kind == "years" and one.max_years is None else one.label,
-        label=one.label,
+        # Seniority has a criterion of its own, which a tick for "senior accountant" would contradict.
+        label=_LEVEL.sub("", one.label) if one.kind == "role" and one.need != "exclude" else one.label,
         met=None if verdict == "unknown" else verdict == "met",
         need=one.need,
         verdict=verdict,
