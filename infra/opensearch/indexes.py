@@ -26,6 +26,10 @@ from talentloop.schemas.scope import DEFAULT_TENANT
 
 DUE = "due"
 """The one field of a placeholder: it stands for someone whom the index's builder has yet to write."""
+_REFRESH = "500ms"
+"""Set, because an idle shard otherwise stops refreshing."""
+_REFRESH_IN_A_BUILD = "10s"
+"""Nobody searches it yet, and larger segments spare a round of merging."""
 _OF_THE_ENCODER = {"encoder", "encoder_url", "query_prefix", "passage_prefix", "pooling", "int8"}
 
 
@@ -102,8 +106,7 @@ async def create(client: AsyncOpenSearch, settings: Settings, spec: Spec, fields
     options = {
         "knn": True,
         "number_of_shards": spec.shards,
-        # Set, because an idle shard otherwise stops refreshing.
-        "refresh_interval": "500ms",
+        "refresh_interval": _REFRESH_IN_A_BUILD,
         **opensearch.replication(settings),
     }
     # Without `_source`, OpenSearch still keeps each document for another node to replay, at twice the disk.
@@ -133,6 +136,7 @@ async def save(client: AsyncOpenSearch, meta: Meta) -> None:
 
 async def go_live(client: AsyncOpenSearch, settings: Settings, index: Index) -> None:
     """Searches move to it in one step."""
+    await client.indices.put_settings(index=index.meta.write_alias, body={"refresh_interval": _REFRESH})
     await opensearch.refresh(client, index.meta.write_alias)
     alias = live(settings, index.spec.encoder)
     others = [one for one in await every(client, settings) if one.live and one.name.startswith(f"{alias}-")]
