@@ -17,6 +17,7 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
+import numpy as np
 import uvloop
 from opensearchpy import AsyncOpenSearch
 
@@ -29,6 +30,7 @@ from talentloop.infra.process import interpreter
 from talentloop.infra.settings import Settings, load_settings
 
 WARM_UP, TIMED, TOGETHER = 300, 300, 500
+WARM_UP_PEOPLE = 20_000
 FEEDBACK_EVENTS = 200_000
 
 
@@ -76,20 +78,30 @@ async def measure(settings: Settings, options: argparse.Namespace) -> Json:
     async with opensearch.connect(settings, 300) as client, searching.api(settings) as api:
         bare = floors.Bare(client, settings, source)
         interpreter.settle()  # or this client's own collections would count against the bare services
-        for start, size in zip([0, *sizes], sizes, strict=False):
+
+        async def grow(start: int, stop: int) -> tuple[float, float, np.ndarray]:
+            """People a second into our index and into the bare one, and everyone's vectors."""
+            ours = await streaming.ingest(settings, client, streaming.of_default(source, start, stop))
+            vectors = await recall.indexed_vectors(client, settings, stop)
+            await streaming.settled(client)
+            theirs = await bare.index(start, stop, vectors)
+            await streaming.settled(client)
+            return ours, theirs, vectors
+
+        # OpenSearch indexes at a third of its speed until Java has compiled it, and would do so for whoever went first.
+        await grow(0, first := min(sizes[0] // 5, WARM_UP_PEOPLE))
+        for start, size in zip([first, *sizes], sizes, strict=False):
             say(f"Growing the pool to {size:,}")
             here = figures["pools"][str(size)] = {}
-            note(
-                here,
-                "indexed_per_s",
-                await streaming.ingest(settings, client, streaming.of_default(source, start, size)),
-            )
-            vectors = await recall.indexed_vectors(client, settings, size)
-            await streaming.settled(client)
-            note(here, "bare_indexed_per_s", await bare.index(start, size, vectors))
-            await streaming.settled(client)
+            ours, theirs, vectors = await grow(start, size)
+            note(here, "indexed_per_s", ours)
+            note(here, "bare_indexed_per_s", theirs)
+            await searching.throughput(api.search, islice(asked, 2 * WARM_UP))
+            note(here, "http_per_s", await searching.throughput(api.search, islice(asked, TOGETHER)))
+            async with searching.topic(settings) as ask:
+                note(here, "kafka_per_s", await searching.throughput(ask, islice(asked, TOGETHER)))
+                note(here, "kafka", await searching.latency(ask, islice(asked, TIMED // 3)))
             await bare.retrieve(islice(asked, WARM_UP))
-            await searching.throughput(api.search, islice(asked, WARM_UP))
             timed = list(islice(asked, TIMED))
             before = processor_seconds(settings)
             note(here, "http", await searching.latency(api.search, timed))
@@ -98,10 +110,6 @@ async def measure(settings: Settings, options: argparse.Namespace) -> Json:
             }
             note(here, "processor_ms_each", used)
             note(here, "bare", await bare.retrieve(timed))
-            note(here, "http_per_s", await searching.throughput(api.search, islice(asked, TOGETHER)))
-            async with searching.topic(settings) as ask:
-                note(here, "kafka_per_s", await searching.throughput(ask, islice(asked, TOGETHER)))
-                note(here, "kafka", await searching.latency(ask, islice(asked, TIMED // 3)))
             note(here, "recall", await recall.recall(client, settings, vectors, timed[:50]))
             note(here, "memory_mb", memory(settings))
             note(here, "disk_kb_each", await disk(client, settings) / size / 1000)

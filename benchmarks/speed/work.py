@@ -72,14 +72,18 @@ class Generated:
 
 
 def memory(settings: Settings) -> dict[str, int]:
-    """Of each process, in MB."""
-    return {
-        name: psutil.Process(pid).memory_info().rss // 2**20 for name, pid in local.pids(settings).items()
-    }
+    """Of each service and role, in MB."""
+    return {name: sum(one.memory_info().rss for one in some) // 2**20 for name, some in _processes(settings)}
 
 
 def processor_seconds(settings: Settings) -> dict[str, float]:
-    return {name: sum(psutil.Process(pid).cpu_times()[:2]) for name, pid in local.pids(settings).items()}
+    return {name: sum(sum(one.cpu_times()[:2]) for one in some) for name, some in _processes(settings)}
+
+
+def _processes(settings: Settings) -> Iterator[tuple[str, list[psutil.Process]]]:
+    """Each service and role, with its helpers."""
+    for name, pid in local.pids(settings).items():
+        yield name, [process := psutil.Process(pid), *process.children()]
 
 
 def event(kind: str, number: object, **fields: Any) -> Json:

@@ -6,6 +6,7 @@ The layout is part of the search index's format.
 
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import chain
 from typing import Literal, NamedTuple
 from zlib import crc32
 
@@ -20,8 +21,6 @@ MOST = 15
 UNDATED, LONG_AGO, EARLIER, NOW = range(4)
 ANY = ""
 """In a name's place: the profile says something of this sort, so that a lack is a miss and not an unknown."""
-
-_PARTS = [{0, mark & ~NOW, NOW * (mark & NOW == NOW)} for mark in range(MARKS)]
 
 
 class Wanted(NamedTuple):
@@ -48,8 +47,13 @@ def mark(amount: float = 0, lately: int = UNDATED) -> int:
 
 def indexed(holdings: Iterable[int]) -> list[str]:
     """Each is found by its key alone, by its amount, and by being current, so that a search asks for few terms."""
-    parts = (one & -MARKS | part for one in holdings for part in _PARTS[one % MARKS])
-    return list(map(term, parts))
+    return list(chain.from_iterable(map(_terms, holdings)))
+
+
+@lru_cache(100_000)
+def _terms(holding: int) -> tuple[str, ...]:
+    parts = {0, holding % MARKS & ~NOW, NOW if holding & NOW == NOW else 0}
+    return tuple(term(holding & -MARKS | part) for part in parts)
 
 
 def term(holding: int) -> str:

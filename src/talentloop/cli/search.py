@@ -114,8 +114,8 @@ def _musts(result: "Result") -> str:
     if result.qualified or not short:
         return "all met" if result.qualified else ""
     return ", ".join(
-        f"{one.wanted}?"
+        f"{one.label}?"
         if one.verdict == "unknown"
-        else f"{'has' if one.need == 'exclude' else 'lacks'} {one.wanted}"
+        else f"{'has' if one.need == 'exclude' else 'lacks'} {one.label}"
         for one in short
     )
