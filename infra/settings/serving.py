@@ -8,7 +8,7 @@ from talentloop.infra.settings.section import Names, Section
 class FunnelSettings(Section):
     retrieve: int = Field(1000, ge=1, le=10_000, description="People taken from each retriever.")
     fused: int = Field(1000, ge=1, le=20_000, description="People that L1 scores, and that paging reaches.")
-    l2: int = Field(100, ge=0, le=1000, description="People that L2 scores; 0 turns it off.")
+    l2: int = Field(50, ge=0, le=1000, description="People that L2 scores; 0 turns it off.")
     l2_timeout_ms: float = Field(2000, gt=0, description="After this, a search answers without L2.")
     deadline_ms: float = Field(
         30_000, gt=0, description="After this, its wait included, a search fails with 503."

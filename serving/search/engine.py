@@ -29,6 +29,7 @@ from talentloop.serving.search.present.cursors import Cursors
 from talentloop.serving.search.present.decision_log import DecisionLog
 from talentloop.serving.search.query.intent import Intent
 from talentloop.serving.search.query.understanding import Understanding
+from talentloop.serving.search.rank import settling
 from talentloop.serving.search.request import Parts, Request
 from talentloop.serving.search.trace import Trace
 from talentloop.serving.text.in_service import text_in_service
@@ -68,6 +69,7 @@ class Engine:
             stack.push_async_callback(self._parts.log.flush)
             await clients.stores(Scope()).ensure()
             await asyncio.to_thread(places.locate, "Berlin", None, None)  # loads the gazetteer
+            await asyncio.to_thread(settling.warm)
             await asyncio.to_thread(kafka.ensure_topics, clients.settings)
             self._open = stack.pop_all()
         metrics.MODEL_VERSION.set_function(lambda: int(self.champions.deployment.model.version))

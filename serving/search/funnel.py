@@ -3,6 +3,7 @@
 import asyncio
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import partial
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from talentloop.serving.llm.enrichment import Enrichment, Related
 from talentloop.serving.models.version import Model
 from talentloop.serving.outcomes.reader import Outcomes
 from talentloop.serving.profiles import attributes
-from talentloop.serving.profiles.cards import Cards, Column
+from talentloop.serving.profiles.cards import Cards
 from talentloop.serving.search.query.intent import Intent
 from talentloop.serving.search.rank import stages
 from talentloop.serving.search.rank.features import Past, Pool
@@ -76,9 +77,7 @@ class Funnel:
         with trace.timed("l1"):
             scored = stages.l1(self.intent, await self._informed(pool, model, trace), model)
         with trace.timed("l2"):
-            cards, ranking = stages.blend(
-                pool.cards, scored, await self._l2(pool, scored, model, trace), model
-            )
+            cards, ranking = stages.blend(pool.cards, await self._l2(pool, scored, model, trace), model)
         return await self._graded(cards, ranking, trace)
 
     async def _retrieve(self, model: Model) -> Retrieved:
@@ -129,16 +128,15 @@ class Funnel:
             return Past(history.contacts, history.replies, hired.profile_vectors, weights)
         return None
 
-    async def _l2(self, pool: Pool, scored: Ranking, model: Model, trace: Trace) -> Column:
+    async def _l2(self, pool: Pool, scored: Ranking, model: Model, trace: Trace) -> Ranking:
         funnel = self.settings.funnel
         if funnel.l2:
+            rescore = partial(stages.l2, self.intent, pool.cards, scored, model, funnel.l2)
             # Whatever goes wrong in a text model, L1's order is still a good answer.
             with trace.optional("l2", Exception):
                 async with asyncio.timeout(funnel.l2_timeout_ms / 1000):
-                    return await asyncio.to_thread(
-                        stages.l2, self.intent, pool.cards, scored, model, funnel.l2
-                    )
-        return pool.unknown()
+                    return await asyncio.to_thread(rescore) if stages.l2_blocks(model) else rescore()
+        return scored
 
     async def _graded(self, cards: Cards, ranking: Ranking, trace: Trace) -> tuple[Cards, Ranking]:
         """With an LLM, its grades reorder the first few."""

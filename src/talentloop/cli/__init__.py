@@ -53,7 +53,7 @@ def options(
     tenant: Annotated[str | None, typer.Option(help="The customer to act for.")] = None,
     assignments: Annotated[
         list[str] | None,
-        typer.Option("--set", metavar="KEY=VALUE", help="Any setting, such as funnel.l2=50."),
+        typer.Option("--set", metavar="KEY=VALUE", help="Any setting, such as funnel.l2=100."),
     ] = None,
 ) -> None:
     """Candidate search that learns from what recruiters do. Start with `talentloop demo`."""

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from talentloop.schemas.result import Evidence
 from talentloop.serving.language.profile import Passage, passages
+from talentloop.serving.language.words import STOP_WORDS
 from talentloop.serving.search.present.page import Shown
 
 BEFORE, AFTER = 60, 90
@@ -53,7 +54,7 @@ class Texts:
 
 def quote(field: str, text: str, start: int, end: int) -> Evidence:
     """The words in their line or sentence, on one line, with an ellipsis where that is cut."""
-    before, after = text[max(start - BEFORE, 0) : start], text[end : end + AFTER]
+    before, after = _unwrapped(text[max(start - BEFORE, 0) : start]), _unwrapped(text[end : end + AFTER])
     opening, closing = _STARTS.match(before), _ENDS.match(after)
     whole_start = bool(opening and opening[0].endswith(_BREAKS))
     if opening and (whole_start or start > BEFORE):
@@ -67,6 +68,16 @@ def quote(field: str, text: str, start: int, end: int) -> Evidence:
     words = " ".join(text[start:end].split())
     tail = _SPACE.sub(" ", after).rstrip() + " …" * (end + AFTER < len(text) and not whole_end)
     return Evidence(field=field, text=lead + words + tail, spans=[(len(lead), len(lead) + len(words))])
+
+
+def _unwrapped(text: str) -> str:
+    """No sentence ends in a comma or a word such as "the", so a line that does was only wrapped."""
+    *lines, last = text.split("\n")
+    wrapped = (line.endswith(",") or line.rpartition(" ")[2] in STOP_WORDS for line in lines)
+    return (
+        "".join(line + (" " if goes_on else "\n") for line, goes_on in zip(lines, wrapped, strict=True))
+        + last
+    )
 
 
 def whole(field: str, text: str) -> Evidence:

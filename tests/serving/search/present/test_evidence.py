@@ -6,7 +6,7 @@ from talentloop.schemas.candidate import Candidate
 from talentloop.serving.language.asking import preferences
 from talentloop.serving.profiles.resume.completion import completed, reading_of
 from talentloop.serving.search.present.evidence import PASSAGE_CHARACTERS, evidence
-from talentloop.serving.search.present.evidence.quotes import Texts
+from talentloop.serving.search.present.evidence.quotes import Texts, quote
 from talentloop.serving.search.present.page import Shown
 
 
@@ -60,3 +60,15 @@ def test_further_quotations_show_something_new():
 
 def test_nothing_is_quoted_without_a_match():
     assert marks("go developer", title="Chef", summary="Ready to go") == {}
+
+
+@pytest.mark.parametrize(
+    ("text", "quoted"),
+    [
+        ("Tax work.\nPassed all of the\nCPA exam in one go.", "Passed all of the CPA exam in one go."),
+        ("CPA since school, and good at\naudits\nExcel", "CPA since school, and good at audits"),
+        ("Payroll\nCPA\nExcel", "CPA"),
+    ],
+)
+def test_a_quotation_goes_on_over_a_line_that_was_only_wrapped(text, quoted):
+    assert quote("resume", text, text.index("CPA"), text.index("CPA") + 3).text == quoted
