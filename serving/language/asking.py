@@ -23,7 +23,16 @@ SKILLS = 12
 KEYWORDS = 12
 LONG_BOX_WORDS = 30
 """A search box with more plain words than this holds a pasted description."""
-_DETAILS = re.compile(r"\s(?:with|who|having|that|mit|con)\s|[,;(，]", re.IGNORECASE)
+_DETAILS = re.compile(
+    r"\s(?:with|w/|who|having|that|mit|con|que|for(?= (?:an?|our|my|the|night|day|weekend)\b)"
+    r"|(?:licen[sc]e )?(?:required|preferred|needed|wanted|gesucht))(?:\s|$)|[,;(，]",
+    re.IGNORECASE,
+)
+_LEAD_IN = re.compile(
+    r"^(?:(?:i|we|wir|ich|am|are|i.m|we.re|please) )*(?:need|want|looking for|seeking|find|show|suchen?|busc(?:o|amos)"
+    r"|necesit(?:o|amos)|hiring(?= an? ))(?: me| us)?(?: an?| some| einen?| una?)? ",
+    re.IGNORECASE,
+)
 
 
 class Example(NamedTuple):
@@ -105,7 +114,7 @@ def usual(wanted: Preferences) -> Preferences:
 
 def _title_part(typed: str) -> str:
     """The title in "data engineer with Spark, 5 years" or in "data engineer spark". Empty without a role."""
-    parts = (part.split() for part in _DETAILS.split(posting.without_years(typed)))
+    parts = (part.split() for part in _DETAILS.split(posting.without_years(_LEAD_IN.sub("", typed))))
     words = next((part for part in parts if names_role(terms(" ".join(part)))), [])
     last = max((at for at, word in enumerate(words) if names_role(terms(word))), default=0)
     head, tail = " ".join(words[: last + 1]), " ".join(words[last + 1 :])

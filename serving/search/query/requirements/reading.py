@@ -24,6 +24,7 @@ MOST_STATEMENTS = 100
 MOST_SKILLS, MOST_PRACTICES = 6, 2
 """Of a posting's musts. Nobody names everything on a longer list, so only its first ones stay musts."""
 _TURNED_AWAY = ("role", "industry", "employer")
+_DANGLING = re.compile(r"(?: +(?:of|in|for|and|de|en|für|und|y))+$")
 _SOFT = frozenset("; ".join(lines("soft_skills")).split("; "))
 
 
@@ -87,11 +88,11 @@ def of_title(title: str, vocabulary: Vocabulary, need: Need) -> list[Requirement
         parts[1:] = [
             f"{narrowing} {part}" if GENERAL_HEADS.issuperset(terms(part)) else part for part in parts[1:]
         ]
-        return [_role(parts, need)]
+        return [_role(parts, "nice" if all(map(_is_licensed_role, parts)) else need)]
     named = [one for one in things(title, vocabulary, typed=True) if one.kind in ("skill", "certificate")]
     rest = title
     for one in reversed(named):
-        without = f"{rest[: one.start]} {rest[one.end :]}".strip(" -,")
+        without = _DANGLING.sub("", f"{rest[: one.start]} {rest[one.end :]}".strip(" -,"))
         heads = [role.head for role in roles_in(without)]
         if heads and GENERAL_HEADS.isdisjoint(heads) and all(role.head in heads for role in roles_in(title)):
             rest = without
@@ -106,10 +107,7 @@ def of_title(title: str, vocabulary: Vocabulary, need: Need) -> list[Requirement
         return besides
     # "Registered nurse" is asked once, as the licence: whoever holds it is one, whatever their title.
     licensed = any(
-        one.kind == "certificate"
-        and names_role(terms(title[one.start : one.end])[-1:])
-        and len(terms(title[one.start : one.end])) > 1
-        for one in named
+        one.kind == "certificate" and _is_licensed_role(title[one.start : one.end]) for one in named
     )
     return [_role([" ".join(rest.split())], "nice" if licensed else need), *besides]
 
@@ -148,6 +146,14 @@ def _within_trade(one: Requirement, trade: list[Role]) -> Requirement:
         if role.practises(one.any_of[0]):
             return one.model_copy(update={"need": "nice", "min_years": None})
     return one
+
+
+def _is_licensed_role(name: str) -> bool:
+    """Whether a certificate's name is a title too, as with "registered nurse" and "LPN"."""
+    words = terms(name)
+    return (
+        (len(words) > 1 or name.isupper()) and names_role(words[-1:]) and certificates.known(name) is not None
+    )
 
 
 def _role(titles: list[str], need: Need) -> Requirement:

@@ -76,6 +76,10 @@ def read(text=None, job=None, **fields):
         ("CPA", "certificate: CPA"),
         ("registered nurse", "?role: registered nurse | certificate: RN"),
         ("certified public accountant", "?role: certified public accountant | certificate: CPA"),
+        ("LPN or CNA for night shift", "?role: LPN or CNA | certificate: LPN or CNA"),
+        ("We need a paralegal w/ litigation", "role: paralegal | skill: Litigation"),
+        ("enfermera de UCI", "role: enfermero | skill: Intensive Care"),
+        ("driver, 2 years OTR", "role: driver | years: 2+ years"),
         ("finance manager or director", "role: finance manager or finance director"),
         (
             '(accountant OR controller) AND (CPA OR "certified public accountant")',
