@@ -156,3 +156,13 @@ async def test_the_schedule_trains_what_is_due_and_records_moves_made_in_mlflow(
     finally:
         role.cancel()
         await asyncio.wait([role])
+
+
+@pytest.mark.parametrize(
+    ("since", "said"),
+    [("2025-02-01T01:00:00+02:00", "must be before --until"), ("01/02/2025", "2025-01-31")],
+)
+def test_a_range_of_dates_is_read_as_iso_8601(settings, since, said):
+    words = ["--home", str(settings.home), "train", "--since", since, "--until", "2025-01-31T23:00:00"]
+    result = CliRunner().invoke(app, words)
+    assert said in f"{result.output}{result.exception}"

@@ -24,8 +24,23 @@ class Part(StrEnum):
     ENCODER = "encoder"
 
 
-Since = Annotated[datetime | None, typer.Option(help="Only searches and jobs from this time on, in UTC.")]
-Until = Annotated[datetime | None, typer.Option(help="Nothing from this time on, in UTC.")]
+def _moment(text: str) -> datetime:
+    try:
+        at = datetime.fromisoformat(text)
+    except ValueError:
+        raise typer.BadParameter(
+            f"found {text!r}; give a day, as 2025-01-31, or a time in ISO 8601."
+        ) from None
+    return at if at.tzinfo else at.replace(tzinfo=UTC)
+
+
+Since = Annotated[
+    datetime | None,
+    typer.Option(parser=_moment, metavar="TIME", help="Only searches and jobs from this day or time on."),
+]
+Until = Annotated[
+    datetime | None, typer.Option(parser=_moment, metavar="TIME", help="Nothing from this day or time on.")
+]
 WithoutSearch = Annotated[
     list[str] | None,
     typer.Option(metavar="ID", help="Leave out this search and its feedback; repeat it for more."),
@@ -113,6 +128,8 @@ def register(
     ] = "",
     since: Since = None,
     until: Until = None,
+    without_search: WithoutSearch = None,
+    without_job: WithoutJob = None,
     demographics: Demographics = None,
     judged: JudgedFile = None,
     json: Json = False,
@@ -124,7 +141,8 @@ def register(
 
     _set_gate_files(context, demographics, judged)
     names = [name.strip() for name in features.split(",") if name.strip()]
-    _show(asyncio.run(bench.register(settings_of(context), file, names, _selection(since, until), say)), json)
+    selection = _selection(since, until, without_search, without_job)
+    _show(asyncio.run(bench.register(settings_of(context), file, names, selection, say)), json)
 
 
 @models.command()
@@ -152,16 +170,13 @@ def _set_gate_files(context: typer.Context, demographics: Path | None, judged: P
 
 
 def _selection(
-    since: datetime | None,
-    until: datetime | None,
-    searches: list[str] | None = None,
-    jobs: list[str] | None = None,
+    since: datetime | None, until: datetime | None, searches: list[str] | None, jobs: list[str] | None
 ) -> "Selection":
     from talentloop.retrain.data.selection import Selection
 
     return Selection(
-        since=since and since.replace(tzinfo=UTC),
-        until=until and until.replace(tzinfo=UTC),
+        since=since,
+        until=until,
         without_searches=frozenset(searches or ()),
         without_jobs=frozenset(jobs or ()),
     )
