@@ -43,6 +43,7 @@ class Replay:
 
     def run(self, model: Model, until: int) -> Dataset:
         """Searches with this model until there have been that many, and returns all that is labelled by then."""
+        self._ranked = {}
         while (number := len(self._pages)) < until:
             opened = number // SEARCHES_A_JOB + self._random.integers(OPEN_JOBS)
             self._search(model, self._jobs[opened % len(self._jobs)], number)
@@ -82,7 +83,9 @@ class Replay:
         return Past(counts["contact"], counts["reply"], vectors, counts["hire"][hired])
 
     def _search(self, model: Model, job: Opening, number: int) -> None:
-        ranking = self.world.rank(model, job, self._past(job))
+        if self._remembers or job.job["id"] not in self._ranked:
+            self._ranked[job.job["id"]] = self.world.rank(model, job, self._past(job))
+        ranking = self._ranked[job.job["id"]]
         order = explore(ranking.stages["final"], int(self._random.integers(2**62)), ranking.stages["tier"])
         places = np.r_[:PAGE, unseen_rows(len(order), PAGE, number, applicants=False)]
         logged, at = ranking.take(order[places]), NOW + timedelta(days=number / SEARCHES_A_DAY)

@@ -3,7 +3,7 @@
 import csv
 import random
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
@@ -49,7 +49,7 @@ class World:
         }
         self._terms = [terms_of(parsed.fields) for parsed in self.profiles.values()]
         self._bm25 = Bm25(self._terms)
-        self._cards, self._found, self._l2 = {}, {}, {}
+        self._cards, self._found = {}, {}
 
     def cards(self, model: Model):
         """A person's ref is their row."""
@@ -76,23 +76,7 @@ class World:
         if past:
             rows = kept.cards.refs
             kept = replace(kept, past=replace(past, contacts=past.contacts[rows], replies=past.replies[rows]))
-        remembering = replace(
-            model, l2=_Remembering(model.l2, self._l2.setdefault((model.l2.id, intent.asked), {}))
-        )
-        return stages.rank(intent, kept, remembering, SETTINGS.funnel.l2 * l2)[1]
-
-
-@dataclass
-class _Remembering:
-    """L2 takes most of a search's time, and the same pairs come again and again."""
-
-    l2: object
-    known: dict
-
-    def score(self, asked, people):
-        if new := [*dict.fromkeys(person for person in people if person not in self.known)]:
-            self.known |= zip(new, self.l2.score(asked, new), strict=True)
-        return np.float32([self.known[person] for person in people])
+        return stages.rank(intent, kept, model, SETTINGS.funnel.l2 * l2)[1]
 
 
 @cache

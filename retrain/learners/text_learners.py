@@ -111,7 +111,10 @@ def learn_l2(round_: Round, profiles: Profiles, out: Path) -> None:
     blending = rescored(taught.only(later), profiles, tuned)
     blend = fit_blend(blending, round_.bias, l1_scores(case.model, blending))
     model = changed(replace(case.model, l2=tuned), blend=blend)
-    before, after = (rescored(case.data.served, profiles, l2) for l2 in (case.champion.l2, tuned))
+    held, serving = case.data.served, case.champion.l2
+    # The shipped network is not run in a search, so what it was served with is in the log.
+    before = held if l2_input.is_shipped(serving) else rescored(held, profiles, serving)
+    after = rescored(held, profiles, tuned)
     trial = compare(before, case.bias, final_scores(case.model, before), final_scores(model, after))
     round_.offer("l2", replace(case, model=model, data=before, new_data=after, retrieval=None), trial)
 
