@@ -19,7 +19,10 @@ import uuid
 from datetime import UTC, datetime
 
 import httpx
+import numpy as np
+import psutil
 
+from talentloop.infra import local
 from talentloop.infra.ats.importers.sending import import_candidates
 from talentloop.infra.clients import Clients
 from talentloop.infra.kafka import admin as kafka
@@ -59,9 +62,16 @@ async def prepare(plain, watched, count):
 
 
 def timed(settings, candidates):
-    started = time.perf_counter()
+    """Seconds by the clock, and of the CPU time of the `streams` role."""
+    streams = psutil.Process(local.pids(settings)["streams"])
+
+    def clocks():
+        used = sum(sum(one.cpu_times()[:2]) for one in (streams, *streams.children(recursive=True)))
+        return np.array([time.perf_counter(), used])
+
+    started = clocks()
     import_candidates(settings, candidates)
-    return time.perf_counter() - started
+    return clocks() - started
 
 
 def until_shown(api):
@@ -94,8 +104,9 @@ def main():
                 for tenant in (plain, watched) if turn % 2 else (watched, plain):
                     seconds[tenant.tenant] += timed(tenant, some)
             delays = [until_shown(api) for _ in range(PROBES)]
-        without, beside = (size * ROUNDS / spent for spent in seconds.values())
-        print(f"People a second: {without:,.0f} without, {beside:,.0f} with ({beside / without:.0%})")
+        rates = (size * ROUNDS / spent for spent in seconds.values())
+        for clock, without, beside in zip(("second", "CPU second of `streams`"), *rates, strict=True):
+            print(f"People a {clock}: {without:,.0f} without, {beside:,.0f} with ({beside / without:.0%})")
         topic = [settings.topics.matches]
         records = kafka.read(settings, kafka.unread(settings, "nobody", topic))
         told = (json.loads(record.value) for record in records)

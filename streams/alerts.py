@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 from talentloop.infra.kafka.publisher import Publisher
+from talentloop.infra.opensearch import indexes
 from talentloop.infra.opensearch.client import chunks
 from talentloop.infra.stores import Stores
 from talentloop.infra.stores.saved_searches import Revision
@@ -18,7 +19,8 @@ from talentloop.serving.alerts.watchlist import Watch, Watchlist
 from talentloop.serving.language.profile import read
 from talentloop.serving.profiles.index_document import documents
 from talentloop.serving.text.encoder import Encoder
-from talentloop.streams.indexing.writer import Indexed, Written
+from talentloop.streams.indexing.encoders import Encoders
+from talentloop.streams.indexing.writer import Indexed, Written, can_write
 
 Before = Mapping[str, Candidate | None]
 Met = list[tuple[Watch, Indexed]]
@@ -58,6 +60,20 @@ class Alerts:
                 met = await asyncio.to_thread(_newly_met, watchlist, people, before)
             if met:
                 await self._tell(await _still_wanted(met, stores), stores)
+
+    async def prepare(self, encoders: Encoders) -> None:
+        """Loads long watchlists before a profile needs them, and forgets those of tenants that have none left."""
+        revisions = await self._stores.saved_searches.revisions()
+        for tenant in self._held.keys() - revisions.keys():
+            del self._held[tenant]
+        if not (long := [tenant for tenant, (count, _) in revisions.items() if count >= _LOADED_AT_ONCE]):
+            return
+        held_indexes = await indexes.every(self._stores.client, self._stores.settings)
+        live = [one for one in held_indexes if one.live and can_write(one)]
+        if live and (encoder := await encoders.of(live[-1])):
+            for tenant in long:
+                async with (held := self._held[tenant]).turn:
+                    await _current(held, revisions[tenant], encoder, self._stores.within(Scope(tenant)))
 
     async def _tell(self, met: Met, stores: Stores) -> None:
         """Kafka first: after a crash a match may be told again, and is never lost."""

@@ -42,6 +42,7 @@ log = logging.getLogger(__name__)
 FIRST_BUILD_SECONDS = 10
 """Events wait this long for a small index to be whole, so that they are searchable once processed."""
 SCRUB_SECONDS = 10
+WATCHLIST_SECONDS = 10
 EXPIRY_SECONDS = 3600
 
 
@@ -73,7 +74,8 @@ async def serve(settings: Settings) -> None:
         await Tenants(client, settings).ensure()
         await lifecycle.adopt()
         projector = OutcomeProjector(stores, cache, settings)
-        agents = Agents(stores, indexer, projector, settings, Alerts(stores, publisher))
+        alerts = Alerts(stores, publisher)
+        agents = Agents(stores, indexer, projector, settings, alerts)
         tenancy = Tenancy(client, settings)
         handlers = agents.by_topic() | {settings.topics.overflow: agents.imports}
         runners = {
@@ -81,6 +83,7 @@ async def serve(settings: Settings) -> None:
         }
         chores = [
             partial(every, 1, projector.repair),
+            partial(every, WATCHLIST_SECONDS, partial(alerts.prepare, indexer.encoders)),
             partial(every, outbox.SWEEP_SECONDS, partial(outbox.send_left, stores, publisher)),
             partial(every, EXPIRY_SECONDS, agents.expire),
             partial(every, EXPIRY_SECONDS, partial(asyncio.to_thread, kafka.enforce_retention, settings)),

@@ -16,6 +16,7 @@ from talentloop.schemas.saved_search import SavedSearch
 Revision = tuple[int, float]
 """Changes whenever one of a tenant's searches is saved or deleted."""
 LATEST = 100
+_OWNERS = 50_000
 _NEWEST = {"sort": [{"at": "desc"}, "_doc"], "_source": ["at", "candidate_id"]}
 
 
@@ -66,13 +67,14 @@ class SavedSearches(Store):
         pages = self.hit_pages(_source=False, size=10_000)
         return {self.plain(hit["_id"]) async for page in pages for hit in page}
 
-    async def revisions(self, tenants: Collection[str]) -> dict[str, Revision]:
-        """Of those among these tenants that have any, in one request."""
+    async def revisions(self, tenants: Collection[str] | None = None) -> dict[str, Revision]:
+        """Of those among these tenants, or among all, that have any, in one request."""
         terms = {
-            "terms": {"field": "owner", "size": len(tenants)},
+            "terms": {"field": "owner", "size": len(tenants) if tenants else _OWNERS},
             "aggs": {"sum": {"sum": {"field": "nonce"}}},
         }
-        body = {"query": {"terms": {"owner": sorted(tenants)}}, "size": 0, "aggs": {"owners": terms}}
+        query = {"terms": {"owner": sorted(tenants)}} if tenants else {"match_all": {}}
+        body = {"query": query, "size": 0, "aggs": {"owners": terms}}
         answer = opensearch.whole(await self.client.search(index=self.index, body=body))
         buckets = answer["aggregations"]["owners"]["buckets"]
         return {bucket["key"]: (bucket["doc_count"], bucket["sum"]["value"]) for bucket in buckets}

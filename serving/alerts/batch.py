@@ -3,8 +3,7 @@
 A set of documents is one integer, with a bit for each, so a condition costs one operation for the whole batch.
 """
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import date, datetime
 from functools import cached_property
 from typing import Any
@@ -13,6 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 Bits = int
+TermLists = dict[Any, tuple[int, ...]]
+"""For each term, the numbers of the lists that it is in."""
 EARTH_KM = 6371.0088
 
 
@@ -41,13 +42,14 @@ class Batch:
         self,
         documents: Sequence[Mapping[str, Any]],
         types: Mapping[str, str],
-        wanted: Mapping[str, set[Any] | None],
+        lists: Mapping[str, TermLists],
     ) -> None:
-        """`wanted` holds the terms that any condition names in a field, or None where it may need them all."""
+        """`lists` has, by field, the lists of terms that conditions name."""
         self.everyone: Bits = (1 << len(documents)) - 1
         self.known: dict[object, Bits] = {}
         """What each condition gave, for all the searches that share it."""
-        self._documents, self._types, self._wanted = documents, types, wanted
+        self._documents, self._types, self._lists = documents, types, lists
+        self._listed: dict[str, dict[int, Bits]] = {}
         self._postings: dict[str, dict[Any, Bits]] = {}
         self._sorted: dict[str, list[str]] = {}
         self._numbers: dict[str, NDArray[np.float64]] = {}
@@ -55,16 +57,30 @@ class Batch:
 
     def postings(self, field: str) -> dict[Any, Bits]:
         if field not in self._postings:
-            found: dict[Any, Bits] = defaultdict(int)
-            wanted, is_text = self._wanted.get(field), self._types[field] == "text"
-            for row, document in enumerate(self._documents):
-                if (value := document.get(field)) is not None:
-                    terms = value if isinstance(value, list) else value.split() if is_text else (value,)
-                    bit = 1 << row
-                    for term in set(terms) if wanted is None else wanted.intersection(terms):
-                        found[term] |= bit
-            self._postings[field] = dict(found)
+            self._postings[field] = self._inverted(field, set)
         return self._postings[field]
+
+    def listed(self, field: str) -> dict[int, Bits]:
+        """For each list of terms in `lists`, by its number, who has one of them. All in one pass."""
+        if field not in self._listed:
+            numbers = self._lists[field]
+            found = self._listed[field] = {}
+            for term, bits in self._inverted(field, numbers.keys().__and__).items():
+                for one in numbers[term]:
+                    found[one] = found.get(one, 0) | bits
+        return self._listed[field]
+
+    def _inverted(self, field: str, kept: Callable[[Iterable[Any]], set[Any]]) -> dict[Any, Bits]:
+        found: dict[Any, Bits] = {}
+        is_text = self._types[field] == "text"
+        for row, document in enumerate(self._documents):
+            if (value := document.get(field)) is not None:
+                bit = 1 << row
+                for term in kept(
+                    value if isinstance(value, list) else value.split() if is_text else (value,)
+                ):
+                    found[term] = found.get(term, 0) | bit
+        return found
 
     def sorted_terms(self, field: str) -> list[str]:
         if field not in self._sorted:

@@ -4,13 +4,14 @@ import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Mapping
 from functools import reduce
+from hashlib import blake2b
+from itertools import count
 from math import inf
 from operator import or_
-from typing import Any
 
 import orjson
 
-from talentloop.serving.alerts.batch import Batch, Bits, bits_of, number, rows
+from talentloop.serving.alerts.batch import Batch, Bits, TermLists, bits_of, number, rows
 from talentloop.serving.alerts.proximity import in_order, spans, within_slop
 from talentloop.serving.search.retrieve import dsl
 from talentloop.serving.search.retrieve.dsl import Clause
@@ -36,11 +37,12 @@ class Compiler:
 
     def __init__(self, types: Mapping[str, str]) -> None:
         self.types = types
-        self.wanted: dict[str, set[Any] | None] = {}
+        self.lists: dict[str, TermLists] = {}
+        self._numbers = count()
         self._made: dict[bytes, Condition] = {}
 
     def condition(self, clause: Clause) -> Condition:
-        key = orjson.dumps(clause)
+        key = blake2b(orjson.dumps(clause), digest_size=16).digest()
         if key not in self._made:
             ((kind, body),) = clause.items()
             self._made[key] = getattr(self, f"_{kind}")(body)
@@ -57,6 +59,8 @@ class Compiler:
             [self.condition(one) for part in parts for one in body.get(part, ())]
             for parts in (("filter", "must"), ("should",), ("must_not",))
         )
+        if len(only := each + some) == 1 and not none:
+            return only[0]
 
         def condition(batch: Batch) -> Bits:
             bits = passing(each, batch, batch.everyone)
@@ -73,15 +77,10 @@ class Compiler:
 
     def _terms(self, body: Clause) -> Condition:
         ((field, listed),) = body.items()
-        terms = frozenset(listed)
-        if (wanted := self.wanted.setdefault(field, set())) is not None:
-            wanted.update(terms)
-
-        def condition(batch: Batch) -> Bits:
-            postings = batch.postings(field)
-            return reduce(or_, [postings[term] for term in postings.keys() & terms], 0)
-
-        return condition
+        numbers, own = self.lists.setdefault(field, {}), (next(self._numbers),)
+        for term in listed:
+            numbers[term] = numbers.get(term, ()) + own
+        return lambda batch: batch.listed(field).get(own[0], 0)
 
     def _exists(self, body: Clause) -> Condition:
         return lambda batch: batch.having(body["field"])
@@ -111,7 +110,6 @@ class Compiler:
 
     def _regexp(self, body: Clause) -> Condition:
         ((field, pattern),) = body.items()
-        self.wanted[field] = None
         fits = re.compile(pattern).fullmatch
         return lambda batch: reduce(
             or_, [bits for term, bits in batch.postings(field).items() if fits(term)], 0
@@ -139,8 +137,6 @@ class Compiler:
         return _checked(field, [self.condition(words)], lambda held: bool(spans(clause, held)))
 
     def _between(self, field: str, first: str, last: str) -> Condition:
-        self.wanted[field] = None
-
         def condition(batch: Batch) -> Bits:
             terms, postings = batch.sorted_terms(field), batch.postings(field)
             found = terms[bisect_left(terms, first) : bisect_left(terms, last + "\0")]

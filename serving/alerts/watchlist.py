@@ -70,7 +70,7 @@ class Watchlist:
 
     def meeting(self, documents: Sequence[Json]) -> list[tuple[Watch, int]]:
         """Each search with the row of each index document that meets it."""
-        batch = Batch(self._with_roles(documents), self._compiler.types, self._compiler.wanted)
+        batch = Batch(self._with_roles(documents), self._compiler.types, self._compiler.lists)
         found = []
         for first, watches in self._by_first.items():
             if some := passing((first,), batch, batch.everyone):
@@ -110,7 +110,8 @@ class Watchlist:
         titles = Cards.unpack([document["card"] for document in documents], self.encoder.dim).title_vectors
         like: list[list[str]] = [[] for _ in documents]
         names = list(self._roles)
-        for row, role in np.argwhere(titles @ self._role_vectors.T >= SAME_ROLE).tolist():
+        for at in np.flatnonzero(titles @ self._role_vectors.T >= SAME_ROLE).tolist():
+            row, role = divmod(at, len(names))
             like[row].append(names[role])
         return [document | {_LIKE_ROLE: own} for document, own in zip(documents, like, strict=True)]
 

@@ -82,12 +82,11 @@ class Enrichment:
         people: Sequence[Candidate],
         titles: Sequence[str],
         encoder: Encoder,
-        tenants: Sequence[str] = (),
+        tenants: Sequence[str],
     ) -> list[Json]:
         """More fields for each person's document. Until a title is described, it stands for itself."""
         if not self._settings.llm.url or not people:
             return [{} for _ in people]
-        tenants = tenants or ["default"] * len(people)
         fields: dict[int, Json] = {}
         for tenant in set(tenants):
             rows = [row for row, own in enumerate(tenants) if own == tenant]

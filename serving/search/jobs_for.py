@@ -1,12 +1,13 @@
 """The open jobs that suit a person: a search turned round, with the same filters, judgement and model."""
 
 import asyncio
+import threading
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from cachetools import LRUCache
+from cachetools import LRUCache, TTLCache, cached
 from numpy.typing import NDArray
 
 from talentloop.infra.opensearch.mapping import may_find
@@ -19,6 +20,7 @@ from talentloop.serving.language.profile import read
 from talentloop.serving.profiles.cards import Cards, Rows, quantise
 from talentloop.serving.search.present.page import Page, fill
 from talentloop.serving.search.present.results import results
+from talentloop.serving.search.query.intent import Intent
 from talentloop.serving.search.query.interpret import Sources, interpret
 from talentloop.serving.search.rank import judge, stages
 from talentloop.serving.search.request import Request
@@ -119,19 +121,25 @@ async def _open_to(request: Request, jobs: Sequence[Job], person: Cards) -> list
     return [job for job, said in zip(passing, verdicts, strict=True) if person.ids[0] not in said.rejected]
 
 
+@cached(TTLCache(500, 600), lambda job, encoder: (job.model_dump_json(), encoder.id), threading.Lock())
+def _intent(job: Job, encoder: Encoder) -> Intent:
+    """Kept for a while, since a recruiter opens one person of a trade after another."""
+    return interpret(Sources(Query(job_id=job.id), job), encoder)
+
+
 def _judged(request: Request, jobs: Sequence[Job], page: Page, size: int) -> list[SuitedJob]:
     model, people, scored = request.model, page.people(request.index.today), []
     parsed = read(people[0].sent, request.index.today, people[0].reading)
     for job in jobs:
-        intent = interpret(Sources(Query(job_id=job.id), job), model.encoder)
+        intent = _intent(job, model.encoder)
         pool = stages.unretrieved(intent, page.cards, request.now, judge.phrase_columns(intent, [parsed]))
-        _, ranking = stages.rank(intent, pool, model, 1)
-        stage = {name: float(column[0]) for name, column in ranking.stages.items()}
         roles = [
             at for at, one in enumerate(intent.requirements) if one.kind == "role" and one.need != "exclude"
         ]
-        if roles and all(stage[judge.verdict_name(at)] == 0 for at in roles):
+        if roles and all(pool.retrieval[judge.verdict_name(at)][0] == 0 for at in roles):
             continue  # another trade altogether
+        _, ranking = stages.rank(intent, pool, model, 1)
+        stage = {name: float(column[0]) for name, column in ranking.stages.items()}
         qualified = intent.has_musts and stage["tier"] == 0
         scored.append(
             ((qualified + float(np.nanmean([stage["final"], stage["fit"]]))) / 2, job, intent, ranking)

@@ -51,7 +51,8 @@ class Tenancy:
             for one in live
             if not isinstance(one.item, Decision) and self._allowances.exceeded(one.item, one.at.timestamp())
         }
-        return past if past and await patiently(self._tenants.several) else set()
+        matters = bool(past) and await patiently(self._tenants.several)
+        return past if matters else set()
 
     async def confirm(self, written: Sequence[Arrival]) -> None:
         """Erase again a tenant whose deletion may have passed these writes by."""

@@ -3,6 +3,7 @@ import io
 from datetime import UTC, datetime, timedelta
 from types import SimpleNamespace
 
+from talentloop.infra.opensearch.search_index import SearchIndex
 from talentloop.infra.stores import Stores
 from talentloop.infra.stores.api_keys import Key
 from talentloop.schemas.errors import Unavailable
@@ -82,9 +83,12 @@ def test_a_pipeline_is_shown_while_searches_fail(site):
 
     async def look(client):
         stores = Stores(client, site.settings)
-        pipeline = Pipeline(
-            stores, SimpleNamespace(rank=away, preview=away), await stores.jobs.get("Drayman")
-        )
+
+        async def absent(scope):
+            return SearchIndex(client, f"{site.settings.namespace}-absent", scope)
+
+        engine = SimpleNamespace(rank=away, preview=away, index=absent)
+        pipeline = Pipeline(stores, engine, await stores.jobs.get("Drayman"))
         return await pipeline.page(None, 0, 20)
 
     page = site.using(look)

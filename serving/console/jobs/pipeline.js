@@ -16,8 +16,12 @@ import { Badge, Button, Loaded, More, Notice, Problem, State } from "../shared/w
 import { isMadeHere } from "./list.js";
 
 const COLLEAGUES_MS = 10_000;
+/** Counting reads all of a job's feedback, so a longer pipeline's tabs follow less often. Its cards do not. */
+const COUNTED_EACH_TIME = 500;
 const PAGE = 20;
 const ORDER = "Those who came furthest are first. Applicants are ranked by how well they fit the job.";
+
+const everyone = (counts = {}) => Object.values(counts).reduce((sum, people) => sum + people, 0);
 
 /** Decisions move people out of their place, so the next page starts early and drops those already shown. */
 async function nextPage(jobId, stage, shown = []) {
@@ -34,7 +38,8 @@ async function nextPage(jobId, stage, shown = []) {
 }
 
 export function Pipeline({ id, stage, person }) {
-  const overview = useLoad(() => get(path`jobs/${id}/pipeline`, { limit: 0 }), [], { every: COLLEAGUES_MS });
+  const overview = useLoad(() => get(path`jobs/${id}/pipeline`, { limit: 0 }));
+  useEvery(COLLEAGUES_MS * Math.ceil(Math.max(1, everyone(overview.data?.counts)) / COUNTED_EACH_TIME), overview.refresh);
   const people = usePages((_, last) => nextPage(id, stage, last?.shown), [stage]);
   const decisions = saved.use();
   useLoad(() => overview.data && overview.refresh(), [decisions]);
@@ -85,6 +90,6 @@ function StageTabs({ id, stage, counts }) {
   const tab = (name, words, people) => html`<a key=${words} href=${link("jobs", { id, stage: name })} aria-current=${name === stage ? "true" : null}>${words} <span class="tally">${count(people)}</span></a>`;
   const named = Object.entries(STAGES).filter(([name]) => name !== "contact" || counts.contact > 0 || stage === name);
   return html`<nav class="tabs" aria-label="Stages">
-    ${tab(undefined, "Everyone", Object.values(counts).reduce((sum, people) => sum + people))}${named.map(([name, words]) => tab(name, words, counts[name]))}
+    ${tab(undefined, "Everyone", everyone(counts))}${named.map(([name, words]) => tab(name, words, counts[name]))}
   </nav>`;
 }
