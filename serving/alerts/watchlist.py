@@ -5,8 +5,6 @@ from collections.abc import Collection, Iterable, Sequence
 from datetime import date
 from typing import NamedTuple
 
-import numpy as np
-
 from talentloop.infra.opensearch.client import Json
 from talentloop.infra.opensearch.mapping import findable
 from talentloop.schemas.errors import InvalidInput
@@ -15,18 +13,12 @@ from talentloop.schemas.saved_search import MatchedSearch, SavedSearch
 from talentloop.schemas.scope import Scope
 from talentloop.serving.alerts.batch import Batch, rows
 from talentloop.serving.alerts.conditions import Compiler, Condition, passing
-from talentloop.serving.language import roles
-from talentloop.serving.profiles.cards import Cards
-from talentloop.serving.profiles.holdings import key, term
+from talentloop.serving.alerts.roles import LIKE_ROLE, Roles, is_role
 from talentloop.serving.profiles.index_document import mapping
-from talentloop.serving.search.rank.judge import SAME_ROLE
 from talentloop.serving.search.retrieve import clauses, dsl, musts
 from talentloop.serving.text.encoder import Encoder
 
 log = logging.getLogger(__name__)
-_LIKE_ROLE = "like_role"
-"""A field that only a batch has: the roles that mean the same as the person's title."""
-_HELPER = dsl.is_("holdings", term(key("helper")))
 
 
 class Watch(NamedTuple):
@@ -44,19 +36,15 @@ class Watchlist:
     def __init__(self, tenant: str, encoder: Encoder, today: date) -> None:
         self.encoder, self.today, self._tenant = encoder, today, tenant
         types = {name: field["type"] for name, field in mapping(encoder.dim).items()}
-        self._compiler = Compiler(types | {_LIKE_ROLE: "keyword"})
+        self._compiler = Compiler(types | {LIKE_ROLE: "keyword"})
         self.watches: dict[str, Watch] = {}
         self._by_first: dict[Condition, dict[str, Watch]] = {}
         """Most searches are ruled out together, by the first condition that they share."""
         self._musts: dict[str, Condition] = {}
-        self._roles: dict[str, None] = {}
-        self._role_vectors = np.zeros((0, encoder.dim), np.float32)
+        self._roles = Roles(encoder, self._compiler)
 
     def add(self, searches: Collection[SavedSearch]) -> None:
-        named = {name for saved in searches for one in saved.musts if _is_role(one) for name in one.any_of}
-        if new := sorted(named - self._roles.keys()):
-            self._role_vectors = np.concatenate([self._role_vectors, self.encoder.titles(new, query=True)])
-            self._roles |= dict.fromkeys(new)
+        self._roles.learn(one for saved in searches for one in saved.musts if is_role(one))
         for saved in searches:
             told_as = MatchedSearch(
                 id=saved.id, name=saved.name, actor=saved.actor, job_id=saved.search.job_id
@@ -70,13 +58,14 @@ class Watchlist:
 
     def meeting(self, documents: Sequence[Json]) -> list[tuple[Watch, int]]:
         """Each search with the row of each index document that meets it."""
-        batch = Batch(self._with_roles(documents), self._compiler.types, self._compiler.lists)
+        batch = Batch(self._roles.among(documents), self._compiler.types, self._compiler.lists)
         found = []
         for first, watches in self._by_first.items():
             if some := passing((first,), batch, batch.everyone):
                 for watch in watches.values():
                     if met := passing(watch.conditions, batch, some):
                         found += [(watch, row) for row in rows(met)]
+        self._roles.forget_people()
         return found
 
     def _conditions(self, saved: SavedSearch) -> tuple[Condition, ...]:
@@ -97,24 +86,7 @@ class Watchlist:
     def _must(self, one: Requirement) -> Condition:
         if (name := one.model_dump_json(exclude_defaults=True)) not in self._musts:
             clause = musts.met(one, self.today)
-            if _is_role(one):
-                meant = {"terms": {_LIKE_ROLE: one.any_of}}
-                unless = [] if any(map(roles.is_helper, one.any_of)) else [dsl.none_of([_HELPER])]
-                clause = dsl.any_of([clause, dsl.all_of([meant, *unless])])
-            self._musts[name] = self._compiler.condition(clause)
+            self._musts[name] = (
+                self._roles.condition(one, clause) if is_role(one) else self._compiler.condition(clause)
+            )
         return self._musts[name]
-
-    def _with_roles(self, documents: Sequence[Json]) -> Sequence[Json]:
-        if not self._roles:
-            return documents
-        titles = Cards.unpack([document["card"] for document in documents], self.encoder.dim).title_vectors
-        like: list[list[str]] = [[] for _ in documents]
-        names = list(self._roles)
-        for at in np.flatnonzero(titles @ self._role_vectors.T >= SAME_ROLE).tolist():
-            row, role = divmod(at, len(names))
-            like[row].append(names[role])
-        return [document | {_LIKE_ROLE: own} for document, own in zip(documents, like, strict=True)]
-
-
-def _is_role(one: Requirement) -> bool:
-    return one.kind == "role" and one.need == "must"
