@@ -132,10 +132,8 @@ def l2_blocks(model: Ranker) -> bool:
     return not l2_input.is_shipped(model.l2)
 
 
-def blend(cards: Cards, scored: Ranking, *rest: Any) -> tuple[Cards, Ranking]:
+def blend(cards: Cards, scored: Ranking, model: Ranker) -> tuple[Cards, Ranking]:
     """`scored` comes from `l2`, or from `l1` where L2 did not run."""
-    *second, model = rest
-    scored = second[0] if second and isinstance(second[0], Ranking) else scored
     l2_scores = scored.stages.get("l2", np.full(len(cards), np.nan, np.float32))
     return ordered(cards, scored.with_stages(l2=l2_scores), model.blend(scored.stages["l1"], l2_scores))
 
