@@ -29,7 +29,8 @@ GENERAL_HEADS = frozenset(
         " administrator representative supervisor lead leader head technician worker agent operator clerk advisor"
         " expert partner president intern generalist architect scientist designer instructor planner Leiter Berater"
         " Mitarbeiter Referent Techniker Ingenieur Spezialist Fachkraft gerente jefe responsable técnico especialista"
-        " analista consultor ingeniero coordinador auxiliar administrador"
+        " analista consultor ingeniero coordinador auxiliar administrador ejecutivo asesor operador"
+        " agente representante encargado 经理 总监 主管 专员 专家 顾问 助理 分析师 工程师 技术员 操作员 协调员"
     )
 )
 """Heads that say little without the word before them."""

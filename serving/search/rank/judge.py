@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from talentloop.schemas.requirements import Kind, Requirement
-from talentloop.serving.language import certificates, roles
+from talentloop.serving.language import certificates, roles, skills
 from talentloop.serving.language.profile import ParsedProfile
 from talentloop.serving.language.titles import LEVELS
 from talentloop.serving.language.words import terms
@@ -59,6 +59,8 @@ def columns(intent: Intent, cards: Cards, retrieval: Mapping[str, Column], day: 
         "nice_met": _share(nice, len(cards)),
     }
     found["fit"] = _fit(intent, cards, found["tier"], found["nice_met"])
+    if asks_a_title_alone(intent):  # how near a missed title is, the ranker tells more finely
+        found["tier"] = np.sign(found["tier"])
     return found | {verdict_name(at): verdict for at, verdict in enumerate(verdicts)}
 
 
@@ -83,6 +85,16 @@ def phrase_columns(intent: Intent, profiles: Sequence[ParsedProfile]) -> dict[st
         phrase_name(phrase): np.array([has(one, phrase) for one in profiles], np.float32)
         for phrase in phrases(intent.requirements)
     }
+
+
+def asks_a_title_alone(intent: Intent) -> bool:
+    """Whether every must is a part of the title, as in "Java developer"."""
+    named = skills.in_item(intent.preferences.title or "")
+    return all(
+        one.need == "must" and (one.kind == "role" or (one.kind == "skill" and one.any_of[0] in named))
+        for one in intent.requirements
+        if one.need != "nice"
+    )
 
 
 def added(one: Requirement, musts: list[Requirement], verdict: Column) -> NDArray[Any]:

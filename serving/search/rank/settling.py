@@ -28,16 +28,16 @@ Weights = Mapping[Sort, Mapping[str, float]]
 
 WEIGHTS: Weights = {
     "role": {
-        "base": -5.0,
-        "title": -2.0,
-        "profile": 9.8,
+        "base": -5.1,
+        "title": -1.7,
+        "profile": 9.6,
         "held now": 1.3,
-        "held earlier": 2.1,
-        "held long ago": 1.7,
-        "helper": -1.1,
+        "held earlier": 2.2,
+        "held long ago": 1.8,
+        "helper": -1.0,
     },
-    "sure": {"cost": 4.5},
-    "practice": {"base": -2.2, "nearest skill": 1.4, "in the role": -0.7, "from a posting": 1.1},
+    "sure": {"cost": 5.0},
+    "practice": {"base": -2.1, "nearest skill": 1.4, "in the role": -0.6, "from a posting": 1.1},
 }
 """Printed by `benchmarks/qualified_fit.py`."""
 NEIGHBOURS = 8
@@ -58,7 +58,7 @@ class Doubt(NamedTuple):
 def tiers(intent: Intent, cards: Cards, verdicts: Mapping[str, Column]) -> Column | None:
     """For people who miss a must, a tier by how unlikely it is that they qualify. None with nothing to weigh."""
     musts = [one for one in intent.requirements if one.need != "nice"]
-    if len(musts) < 2 or not len(cards) or all(_sort(one) == "sure" for one in musts):
+    if len(musts) < 2 or judge.asks_a_title_alone(intent) or all(_sort(one) == "sure" for one in musts):
         return None
     steps = np.ceil(surprise(list(doubts(intent, cards, verdicts)), WEIGHTS) / WEIGHTS["sure"]["cost"] / STEP)
     return np.asarray(np.maximum(steps, 1) * STEP, np.float32)

@@ -14,6 +14,9 @@ def skills(prose):
     ("prose", "skill"),
     [
         ("No SAP experience.", "SAP"),
+        ("LinkedIn:" + " " * 20, "LinkedIn"),
+        ("GitHub: github.com/kim", "GitHub"),
+        ("Find me on Instagram.", "Instagram"),
         ("I have no prior experience with Tableau, Looker or Power BI.", "Power BI"),
         ("Never used Kubernetes in production.", "Kubernetes"),
         ("Not yet familiar with Terraform", "Terraform"),
@@ -101,6 +104,7 @@ def test_a_listed_skill_can_take_itself_back():
         ("Candidate: Chartered Financial Analyst (CFA)", "CFA", "pending"),
         ("CPA candidate\nPassed the CPA exam", "CPA", "pending"),
         ("Serve-Safe, HACCP", "ServSafe", "held"),
+        ("MSN Family Nurse Practitioner, Rice University, expected 2027", "Nurse Practitioner", None),
         ("Bookkeeper at a CPA firm", "CPA", None),
         ("Scheduled RNs and aides", "RN", None),
         ("Cut CPA and CPC by a third", "CPA", None),

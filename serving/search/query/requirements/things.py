@@ -143,8 +143,17 @@ def _industries(text: str, known: list[Thing], typed: bool) -> Iterator[Thing]:
         runs[-1].append(Thing(start, end, "industry", name))
     for run in runs:
         before = lower[max(run[0].start - 16, 0) : run[0].start]
-        if _SECTOR_AFTER.match(lower, run[-1].end) or (typed and _SECTOR_BEFORE.search(before)):
+        led_in = typed and _SECTOR_BEFORE.search(before) and not _ends_a_title(lower[: run[0].start])
+        if led_in or _SECTOR_AFTER.match(lower, run[-1].end):
             yield from (thing for thing in run if not _inside_longer(thing, known))
+
+
+def _ends_a_title(before: str) -> bool:
+    """Whether what follows belongs to the title, as in "ingeniero de telecomunicaciones"."""
+    *words, joint = before.split()
+    if joint not in ("de", "en") or not words or words[-1] in ("no", "ni"):
+        return False
+    return len(words) == 1 or (names_role(terms(" ".join(words[-2:]))) and "," not in words[-1])
 
 
 def _employers(text: str, known: list[Thing]) -> Iterator[Thing]:
