@@ -98,7 +98,7 @@ def read(text=None, job=None, **fields):
         ),
         (
             "5年以上经验的Java开发工程师，熟悉Spring或Kafka，本科以上学历，有Redis经验者优先",
-            "role: 开发工程师 | years: 5+ years | skill: Java | skill: Spring or Kafka | degree: bachelor degree"
+            "role: Java开发工程师 | years: 5+ years | skill: Java | skill: Spring or Kafka | degree: bachelor degree"
             " | ?skill: Redis",
         ),
     ],
