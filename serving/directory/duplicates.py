@@ -117,7 +117,9 @@ async def _proposed(directory: Directory) -> AsyncIterator[tuple[list[frozenset[
         every = terms | {"shard_size": 2 * _KEYS_AT_ONCE}
         rounds = [every | {"include": {"partition": part, "num_partitions": parts}} for part in range(parts)]
     for asked in rounds:
-        buckets = (await index.search([], aggs={"keys": {"terms": asked}}))["aggregations"]["keys"]["buckets"]
+        # Any `terminate_after` has a shard searched in one piece. In slices, each drops keys before they are counted.
+        answer = await index.search([], aggs={"keys": {"terms": asked}}, terminate_after=2**31 - 1)
+        buckets = answer["aggregations"]["keys"]["buckets"]
         keys = [bucket["key"] for bucket in buckets if bucket["doc_count"] <= LARGEST_GROUP]
         for some in list(chunks(keys, _CHECKED_AT_ONCE)) or [[]]:
             yield await _sharing(directory, list(some)) if some else [], len(buckets) == _SHARED_KEYS
