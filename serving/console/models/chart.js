@@ -34,7 +34,7 @@ export function Chart({ title, x: across, y: up, lines }) {
     <figcaption><h3>${title}</h3><span class="row muted">${lines.map((line, index) => html`<span class="legend line${index}">${line.name ?? up}</span>`)}</span></figcaption>
     <svg viewBox="0 0 ${WIDTH} ${HEIGHT}" role="img" aria-label="${up} goes from ${brief(first[1])} to ${brief(last[1])}">
       ${yMarks.map((mark) => html`<line x1=${LEFT} x2=${WIDTH - RIGHT} y1=${y(mark)} y2=${y(mark)} /><text x=${LEFT - 8} y=${y(mark) + 4} text-anchor="end">${mark}</text>`)}
-      ${xMarks.map((mark) => html`<text x=${x(mark)} y=${HEIGHT - BOTTOM + 17} text-anchor="middle">${mark}</text>`)}
+      ${(new Set(xs).size > 1 ? xMarks : xs.slice(0, 1)).map((mark) => html`<text x=${x(mark)} y=${HEIGHT - BOTTOM + 17} text-anchor="middle">${mark}</text>`)}
       <text x=${(LEFT + WIDTH - RIGHT) / 2} y=${HEIGHT - 4} text-anchor="middle">${across}</text>
       ${drawn.reverse()}
     </svg>
