@@ -16,7 +16,7 @@ _TEXT, _NUMBER = "\x1f", "\x1e"
 
 def keywords(attributes: Mapping[str, Scalar | list[Scalar] | None] | None) -> list[str]:
     """Each value as text, and each that is a number also in a form that sorts as numbers do."""
-    found = []
+    found: list[str] = []
     for name, values in (attributes or {}).items():
         for value in values if isinstance(values, list) else [] if values is None else [values]:
             found += _forms(name, value)

@@ -78,9 +78,9 @@ def held_certificates(profile: ParsedProfile) -> list[str]:
 
 
 @lru_cache(50_000)
-def telling_words(name: str) -> tuple[str, ...]:
+def telling_words(name: str) -> list[str]:
     """Those by which an employer or an unlisted certificate is matched."""
-    return tuple(word for word in terms(name) if word not in STOP_WORDS and word not in _LEGAL_FORMS)
+    return [word for word in terms(name) if word not in STOP_WORDS and word not in _LEGAL_FORMS]
 
 
 def subjects(text: str) -> list[str]:
