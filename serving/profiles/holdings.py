@@ -46,13 +46,13 @@ def mark(amount: float = 0, lately: int = UNDATED) -> int:
 
 
 def indexed(holdings: Iterable[int]) -> list[str]:
-    """Each is found by its key alone, by its amount, and by being current, so that a search asks for few terms."""
+    """Each is found by its key alone, by its amount, and by being recent, so that a search asks for few terms."""
     return list(chain.from_iterable(map(_terms, holdings)))
 
 
 @lru_cache(100_000)
 def _terms(holding: int) -> tuple[str, ...]:
-    parts = {0, holding % MARKS & ~NOW, NOW if holding & NOW == NOW else 0}
+    parts = {0, holding % MARKS & ~NOW, holding & NOW if holding & NOW >= EARLIER else 0}
     return tuple(term(holding & -MARKS | part) for part in parts)
 
 

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from talentloop.serving.profiles.holdings import MOST, NOW, Wanted, indexed, key, mark, term
+from talentloop.serving.profiles.holdings import EARLIER, MOST, NOW, Wanted, indexed, key, mark, term
 
 SQL = key("skill", "SQL")
 
@@ -10,4 +10,4 @@ SQL = key("skill", "SQL")
 def test_the_index_finds_a_holding_by_any_amount_up_to_its_own(amount, lately, least):
     terms = set(indexed([SQL | mark(amount, lately)]))
     assert terms.isdisjoint(Wanted(SQL, least).terms) == (amount < least)
-    assert (term(SQL | NOW) in terms) == (lately == NOW)
+    assert {when for when in (EARLIER, NOW) if term(SQL | when) in terms} == {lately} & {EARLIER, NOW}
