@@ -36,7 +36,7 @@ UNKNOWN_SHARE, THIN_SHARE = 0.9, 0.3
 IN_THE_ROLE, WORDED_MANY_WAYS = 0.4, 0.8
 """For a skill that the role already asks; and for one of several words, which a résumé may put otherwise."""
 MUSTS_TO_A_ROLE = 2.5
-"""Among many musts, the role weighs as much as one in this many."""
+"""Among many skills, the role weighs as much as one must in this many."""
 
 
 def columns(intent: Intent, cards: Cards, retrieval: Mapping[str, Column], day: float) -> dict[str, Column]:
@@ -132,7 +132,8 @@ def held_lately(role: Requirement, cards: Cards) -> NDArray[np.int8]:
 
 def _cost(one: Requirement, musts: list[Requirement]) -> float:
     if one.kind == "role":
-        return max(1, len(musts) / MUSTS_TO_A_ROLE)
+        skilled = [must for must in musts if must.kind == "skill" and not is_in_the_role(must, musts)]
+        return max(1, (1 + len(skilled)) / MUSTS_TO_A_ROLE)
     if (one.kind, one.need) != ("skill", "must"):
         return COSTS.get(one.kind, 1)
     if is_in_the_role(one, musts):
