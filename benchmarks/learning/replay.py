@@ -19,8 +19,9 @@ from talentloop.retrain.simulation.recruiters import Recruiters, Taste, ndcg
 from talentloop.schemas.decision import Decision
 from talentloop.schemas.search import Query
 from talentloop.serving.models.version import Model
+from talentloop.serving.outcomes.reader import MOST_HIRES
+from talentloop.serving.outcomes.titles import UNRELATED
 from talentloop.serving.search.present.decision_log import unseen_rows
-from talentloop.serving.search.rank import outcomes
 from talentloop.serving.search.rank.exploration import explore
 from talentloop.serving.search.rank.features import Past
 
@@ -74,11 +75,9 @@ class Replay:
         counts = {}
         for action in ("contact", "reply", "hire"):
             titles, rows = zip(*self._done[action] or [(0 * self._title(job), 0)], strict=True)
-            similar = (
-                (np.stack(titles) @ self._title(job) - outcomes.UNRELATED) / (1 - outcomes.UNRELATED)
-            ).clip(0, 1)
+            similar = ((np.stack(titles) @ self._title(job) - UNRELATED) / (1 - UNRELATED)).clip(0, 1)
             counts[action] = np.float32(np.bincount(rows, similar, len(self.world.people)))
-        hired = np.argsort(-counts["hire"])[: min(outcomes.HIRED, np.count_nonzero(counts["hire"]))]
+        hired = np.argsort(-counts["hire"])[: min(MOST_HIRES, np.count_nonzero(counts["hire"]))]
         vectors = self.world.cards(cold_start()).profile_vectors[hired]
         return Past(counts["contact"], counts["reply"], vectors, counts["hire"][hired])
 
