@@ -14,7 +14,7 @@ import json
 from collections.abc import Iterator
 from itertools import filterfalse
 from pathlib import Path
-from statistics import fmean
+from statistics import fmean, median
 from typing import Any
 
 from funnel import answer, engines, resumes
@@ -91,13 +91,14 @@ async def top_tens(systems: dict[str, Engine], part: str, reqs: list[Req], show:
     proven: list[bool] = []
     for form, having in asked(reqs):
         for system, engine in systems.items():
-            shares = []
+            shares, l2_ms = [], []
             for req in having:
                 search = Search.model_validate(
                     {"text" if form == "sentence" else form: req[form], "size": TOP}
                 )
                 response = await answer(engine, search)
                 shares.append(share([one.candidate_id for one in response.results], req))
+                l2_ms.append(response.timings_ms.get("l2", 0.0))
                 proven += [shown for one in response.results for shown in is_proven(one)]
                 if show and system == "talentloop":
                     counts = f"{response.qualified} counted, {len(req['qualified'])} labelled"
@@ -110,7 +111,14 @@ async def top_tens(systems: dict[str, Engine], part: str, reqs: list[Req], show:
                             "|",
                             one.reason,
                         )
-            say(part=part, form=form, system=system, qualified_share=fmean(shares), reqs=len(shares))
+            say(
+                part=part,
+                form=form,
+                system=system,
+                qualified_share=fmean(shares),
+                reqs=len(shares),
+                l2_ms=median(l2_ms),
+            )
     say(part=part, ticks=len(proven), proven=fmean(proven))
 
 

@@ -166,7 +166,7 @@ def _role(one: Requirement, intent: Intent, cards: Cards) -> NDArray[Any]:
     """By the words of any title held, or by the meaning of the current one. An exclusion reads only today's words."""
     lately = held_lately(one, cards)
     if one.need == "exclude":
-        return lately == NOW
+        return np.asarray(lately == NOW)
     (score, profile), helper = likeness(one, intent, cards), only_helps(one, cards)
     # Under a title such as "Consultant", only the rest of the profile tells the trade.
     trade = np.maximum(score, profile)

@@ -107,10 +107,8 @@ def is_resume(description: str) -> bool:
 def _need(sentence: str, section: str, line: str) -> Need | None:
     if section == "nice":
         return "nice"
-    if section == "must":
-        asks = _ASKS.search(sentence) or not _is_pitch(line, sentence)
-    else:
-        asks = _ASKS.search(sentence) or (section == "duties" and _OPENS_AS_ONE.match(sentence))
+    listed = section == "must" and not _is_pitch(line, sentence)
+    asks = listed or _ASKS.search(sentence) or (section == "duties" and _OPENS_AS_ONE.match(sentence))
     if asks and not BOASTS.search(sentence):
         return "must"
     return "nice" if section == "duties" and _SECTION["nice"].search(sentence) else None
