@@ -69,14 +69,14 @@ class SearchIndex:
             return []
         return (await self._hits(self._passing([*hard, {"terms": {field: values}}]), len(values))).cards
 
-    async def stored(self, field: str, refs: Sequence[int]) -> dict[int, str]:
-        """A stored field of each of these people who has it."""
-        found = await self._fields(refs, stored_fields=[field], docvalue_fields=["ref"])
-        return {fields["ref"][0]: fields[field][0] for fields in found if field in fields}
+    async def stored(self, field: str, ids: Sequence[str]) -> dict[str, str]:
+        """A stored field of each of these people who has it. A few ids are found sooner than a few refs."""
+        found = await self._fields("id", ids, stored_fields=[field], docvalue_fields=["id"])
+        return {fields["id"][0]: fields[field][0] for fields in found if field in fields}
 
     async def values(self, field: str, refs: Sequence[int]) -> dict[int, list[str]]:
         """A keyword field of each of these people who has it."""
-        found = await self._fields(refs, stored_fields="_none_", docvalue_fields=["ref", field])
+        found = await self._fields("ref", refs, stored_fields="_none_", docvalue_fields=["ref", field])
         return {fields["ref"][0]: fields[field] for fields in found if field in fields}
 
     async def sample(self, hard: Sequence[Json], size: int) -> list[str]:
@@ -113,10 +113,10 @@ class SearchIndex:
         """Any other request, over the people who pass."""
         return await self._ask({"query": self._passing(hard), "size": 0, **body})
 
-    async def _fields(self, refs: Sequence[int], **body: Any) -> list[Json]:
+    async def _fields(self, key: str, values: Sequence[Any], **body: Any) -> list[Json]:
         found = []
-        for some in opensearch.chunks(refs, 10_000):
-            answer = await self.search([{"terms": {"ref": some}}], size=len(some), **body)
+        for some in opensearch.chunks(values, 10_000):
+            answer = await self.search([{"terms": {key: some}}], size=len(some), **body)
             found += [hit["fields"] for hit in _listed(answer)]
         return found
 

@@ -27,8 +27,8 @@ class History(BaseModel):
 @router.get("/v1/candidates/{candidate_id:path}/profile")
 async def profile(_: Searcher, directory: TheDirectory, candidate_id: PathId) -> Profile:
     """A profile with what was read from its résumé. A `search` key sees only `search.open_attributes`."""
-    sent, ref = await held_person(directory.stores, candidate_id)
-    reading = (await directory.readings([ref])).get(ref)
+    sent = (await held_person(directory.stores, candidate_id)).candidate
+    reading = (await directory.readings([sent.id])).get(sent.id)
     return await asyncio.to_thread(profile_of, sent, directory.stores.scope, directory.today, reading)
 
 

@@ -92,18 +92,18 @@ class Directory:
         wanted = list(dict.fromkeys(ids))
         stored = await self.stores.profiles.get(wanted)
         held = [(one, one.candidate) for key in wanted if (one := stored.get(key)) and one.candidate]
-        readings = await self.readings([one.ref for one, _ in held])
+        readings = await self.readings([one.id for one, _ in held])
 
         def whole(one: StoredProfile, sent: Candidate) -> Record:
-            reading = reading_of(sent, self.today, readings.get(one.ref))
+            reading = reading_of(sent, self.today, readings.get(one.id))
             return Record(completed(sent, reading), one.ref, one.updated_at)
 
         return await asyncio.to_thread(lambda: {sent.id: whole(one, sent) for one, sent in held})
 
-    async def readings(self, refs: Sequence[int]) -> dict[int, Reading]:
+    async def readings(self, ids: Sequence[str]) -> dict[str, Reading]:
         """What indexing read from their résumés. While the index is away, none: they are then read again."""
         try:
-            stored = await self.index.stored("reading", refs)
+            stored = await self.index.stored("reading", ids)
         except Unavailable:
             return {}
-        return {ref: Reading.model_validate_json(text) for ref, text in stored.items()}
+        return {key: Reading.model_validate_json(text) for key, text in stored.items()}

@@ -52,11 +52,10 @@ async def fill(
     while True:
         end = min(start + count, ranked)
         rows, cards = await lookup(np.arange(start, end))
-        refs = cards.refs.tolist()
-        stored, readings = await asyncio.gather(profiles.get(cards.ids), index.stored("reading", refs))
+        stored, readings = await asyncio.gather(profiles.get(cards.ids), index.stored("reading", cards.ids))
         present = [
             (n, one.candidate)
-            for n, (key, ref) in enumerate(zip(cards.ids, refs, strict=True))
+            for n, (key, ref) in enumerate(zip(cards.ids, cards.refs.tolist(), strict=True))
             if (one := stored.get(key)) and one.candidate and one.ref == ref
             if may_find(index.scope, one.candidate, index.today)
         ][:size]
@@ -67,5 +66,5 @@ async def fill(
             count *= 2
             continue
         return Page(
-            start, end, rows[kept], cards.take(kept), [(one, readings.get(refs[n])) for n, one in present]
+            start, end, rows[kept], cards.take(kept), [(one, readings.get(one.id)) for _, one in present]
         )

@@ -115,9 +115,8 @@ async def _examples(
         person = stored[key].candidate if key in stored else None
         if key not in cards.ids or not person or not may_find(index.scope, person, index.today):
             raise NotFound(f"`like` names {key!r}, and no such candidate can be searched.")
-    keywords = await index.stored("keywords", cards.refs.tolist())
-    rows = [cards.ids.index(key) for key in dict.fromkeys(ids)]
-    described = [(cards.words(row), keywords.get(int(cards.refs[row]))) for row in rows]
+    keywords = await index.stored("keywords", cards.ids)
+    described = [(cards.words(cards.ids.index(key)), keywords.get(key)) for key in dict.fromkeys(ids)]
     return [
         Example(words.title, words.skills, search_fields.keywords(some)) for words, some in described
     ], cards
