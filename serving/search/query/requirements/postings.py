@@ -51,8 +51,10 @@ _TERMS = re.compile(
     r"|unsolicited|agenc(?:y|ies)\b.{0,60}(?:resum|submi|approv|fee)|submit resumes|\bpto\b|tuition|to apply\b[,:]"
 )
 _RESUME = re.compile(
-    r"(?:19|20)\d\d ?(?:[-–—]|to|bis) ?(?:\w{3,9}\.? |\d\d?[/.])?(?:(?:19|20)\d\d|present|current|heute)"
+    r"(?:19|20)\d\d(?:[./年]\d\d?月?)?\s*(?:[-–—~～－至]|\s(?:to|bis|a|hasta|until|\w?[^\w\s,&/][^\s,]?|i\S{1,2})\s)\s*"
+    r"(?:\w{3,10}\.?\s|\d\d?[/.])?(?:(?:19|20)\d\d|present|current|now|heute|actual|hoy|至?今)"
 )
+"""A span of dates, also one that runs over lines or whose dash was wrongly decoded."""
 _TURNS_AWAY = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (

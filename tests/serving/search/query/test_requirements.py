@@ -168,8 +168,12 @@ def test_a_posting_is_read_as_a_recruiter_would(lines, expected):
     assert musts(lines) == expected
 
 
-def test_a_resume_in_a_descriptions_place_has_no_musts():
-    resume = "Accountant\nSkills\nSAP, Excel\nAccountant, 2015 - 2020\nClerk, 2012 - 2015"
+@pytest.mark.parametrize(
+    "dates",
+    ["2015 - 2020", "June 2013\nto\nMarch 2016", "10/2008 ï¼\u200b 07/2015", "2015.03-至今", "2015 a 2020"],
+)
+def test_a_resume_in_a_descriptions_place_has_no_musts(dates):
+    resume = f"Accountant\nSkills\nSAP, Excel\nAccountant, {dates}\nClerk, {dates}"
     assert not intent(Query(job_description=resume)).has_musts
 
 
