@@ -66,21 +66,22 @@ def disciplines(concepts: list[str], texts: list[str]) -> Iterator[str]:
             yield f"{first} {second}".title()
 
 
-def derived(taxonomies: Path) -> list[str]:
-    def column(file: str, name: str) -> list[str]:
-        with (taxonomies / file).open(encoding="utf-8", newline="") as opened:
-            return [row[name] for row in csv.DictReader(opened)]
+def column(file: Path, name: str) -> list[str]:
+    with file.open(encoding="utf-8", newline="") as opened:
+        return [row[name] for row in csv.DictReader(opened)]
 
-    concepts = column("esco/skills_en.csv", "description")
+
+def derived(taxonomies: Path) -> list[str]:
+    concepts = column(taxonomies / "esco/skills_en.csv", "description")
     texts = (
         concepts
-        + column("esco/occupations_en.csv", "description")
-        + column("onet/occupation_data.csv", "Description")
+        + column(taxonomies / "esco/occupations_en.csv", "description")
+        + column(taxonomies / "onet/occupation_data.csv", "Description")
     )
-    titles = " ".join(column("onet/alternate_titles.csv", "Alternate Title")).lower()
+    titles = " ".join(column(taxonomies / "onet/alternate_titles.csv", "Alternate Title")).lower()
     ordinary = set(re.findall(r"\b[a-z]+\b", " ".join([*texts, titles])))
     names = [
-        *products(Counter(column("onet/technology_skills.csv", "Example")), ordinary),
+        *products(Counter(column(taxonomies / "onet/technology_skills.csv", "Example")), ordinary),
         *disciplines(concepts, texts),
     ]
     listed = Vocabulary(derived=False)

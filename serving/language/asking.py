@@ -14,7 +14,7 @@ from talentloop.serving.language.gender import neutral
 from talentloop.serving.language.names import names_in, without_names
 from talentloop.serving.language.personal import without_details
 from talentloop.serving.language.skills import Vocabulary, built_in, canonical
-from talentloop.serving.language.titles import LEVELS, names_role, seniority
+from talentloop.serving.language.titles import LEVELS, names_role, rarer_role, seniority
 from talentloop.serving.language.words import STOP_WORDS, analysed, marked_short, terms, unpaused
 
 __all__ = ["Example", "Vocabulary", "plain", "preferences", "prose", "usual"]
@@ -114,7 +114,9 @@ def usual(wanted: Preferences) -> Preferences:
 
 def _title_part(typed: str) -> str:
     """The title in "data engineer with Spark, 5 years" or in "data engineer spark". Empty without a role."""
-    parts = (part.split() for part in _DETAILS.split(posting.without_years(_LEAD_IN.sub("", typed))))
+    parts = [part.split() for part in _DETAILS.split(posting.without_years(_LEAD_IN.sub("", typed)))]
+    if rarer_role(first := terms(" ".join(parts[0]))) and not names_role(first):
+        return " ".join(parts[0])
     words = next((part for part in parts if names_role(terms(" ".join(part)))), [])
     last = max((at for at, word in enumerate(words) if names_role(terms(word))), default=0)
     head, tail = " ".join(words[: last + 1]), " ".join(words[last + 1 :])

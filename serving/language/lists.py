@@ -1,4 +1,4 @@
-"""The word lists in `data/`. All are model-written."""
+"""The word lists in `data/`. Those named `more_` come from the taxonomies, and the rest are model-written."""
 
 from importlib.resources import files
 

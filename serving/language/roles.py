@@ -5,7 +5,7 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from talentloop.serving.language.lists import lines
-from talentloop.serving.language.titles import LEVELS, is_role, seniority
+from talentloop.serving.language.titles import LEVELS, is_role, rarer_role, seniority
 from talentloop.serving.language.words import STOP_WORDS, stems, terms
 
 _PARTS = re.compile(r"[/|;()]|\s[-–—]\s")
@@ -71,6 +71,7 @@ def roles_in(title: str) -> tuple[Role, ...]:
             for word, after in zip(words, [*words[1:], ""], strict=False)
             if is_role(word) and not is_role(after)
         ]
+        heads = heads or list(filter(None, [rarer_role(words)]))
         for head in heads:
             others = [word for word in words if word not in heads and word not in STOP_WORDS]
             found.append(Role(head, tuple(dict.fromkeys(stems(others)))))

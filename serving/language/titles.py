@@ -13,6 +13,9 @@ LONGEST_TITLE_WORDS = 9
 
 ROLES = frozenset(terms(word)[-1] for word in listed("roles"))
 """Terms that name a person by their work."""
+FIRST = "^"
+"""Marks a word of `more_roles` that opens a title, as in Spanish. The others end one."""
+_RARER_ROLES = listed("more_roles")
 _ROLE_ENDING = re.compile(r"\w{3}(?:ologist|ician|therapist|ologe|ologo|iker)$|.[师员]$")
 SEGMENTS = re.compile(r"[|•·\t;，｜]|\s?:\s|\s[-–—]\s|\s{3,}")
 _SENTENCE = re.compile(
@@ -44,6 +47,13 @@ _LEVELS = [(level, re.compile(rf"\b(?:{marks})\b")) for level, marks in _MARKS]
 
 def is_role(term: str) -> bool:
     return term in ROLES or _ROLE_ENDING.search(term) is not None
+
+
+def rarer_role(words: list[str]) -> str | None:
+    """The head of a title whose trade only the taxonomies list. Such a word may mean something else elsewhere."""
+    if words and words[-1] in _RARER_ROLES:
+        return words[-1]
+    return words[0] if words and FIRST + words[0] in _RARER_ROLES else None
 
 
 def names_role(words: list[str]) -> bool:

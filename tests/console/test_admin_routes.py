@@ -24,7 +24,8 @@ FOR_SEARCH = {
         f"/v1/jobs/x/{part}"
         for part in ("summary", "close", "feedback", "stages", "pipeline", "pipeline.csv")
     ),
-    *(f"/v1/candidates/x/{part}" for part in ("profile", "history", "jobs", "stage", "duplicates", "merge")),
+    *(f"/v1/candidates/x/{part}" for part in ("profile", "history", "jobs", "stage")),
+    *(f"/v1/candidates/x/{part}" for part in ("duplicates", "distinct", "merge")),
     *("/v1/saved-searches", "/v1/saved-searches/x", "/v1/saved-searches/x/matches"),
 }
 FOR_ANYONE = {"/v1/me", "/v1/events", "/v1/ubi/events", "/v1/files"}
