@@ -33,8 +33,8 @@ _SURELY = re.compile(r"(?:ist|ian|man|person|smith|wright|maker|grapher)$")
 _THINGS = frozenset(
     terms(
         "analyzer applicator breaker buffer burner calibrator clarifier compiler cracker dispenser enumerator extractor"
-        " filler granulator imager insulator logger mapper marker papier player poster provider reader recorder regulator"
-        " sanitizer splitter stapler starter switcher vendor wrapper"
+        " filler granulator imager insulator logger mapper marker papier player poster provider reader recorder"
+        " regulator sanitizer splitter stapler starter switcher vendor wrapper"
     )
 )
 """In a search, these more likely mean a thing or a firm."""

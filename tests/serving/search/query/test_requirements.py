@@ -56,6 +56,10 @@ def read(text=None, job=None, **fields):
             "role: teacher | degree: master degree in education or psychology",
         ),
         ("software engineer ex-Google or Meta", "role: software engineer | employer: Google or Meta"),
+        ("hairstylist with 5 years", "role: hairstylist | years: 5+ years"),
+        ("exploration geologist, must know ArcGIS", "role: exploration geologist | skill: ArcGIS"),
+        ("piloto de avión con inglés", "role: piloto de avión | language: English"),
+        ("Bibliothekar mit Englisch", "role: Bibliothekar | language: English"),
         ("nurse with Omnicell", "role: nurse | skill: Omnicell"),
         (
             "controller with a CPA or an MBA",
