@@ -11,6 +11,7 @@ import numpy as np
 import psutil
 
 from talentloop.infra import local
+from talentloop.infra.local.processes import SUPERVISOR
 from talentloop.infra.settings import Settings
 from talentloop.retrain.simulation.pool import openings, people
 
@@ -83,7 +84,8 @@ def processor_seconds(settings: Settings) -> dict[str, float]:
 def _processes(settings: Settings) -> Iterator[tuple[str, list[psutil.Process]]]:
     """Each service and role, with its helpers."""
     for name, pid in local.pids(settings).items():
-        yield name, [process := psutil.Process(pid), *process.children()]
+        if name != SUPERVISOR:
+            yield name, [process := psutil.Process(pid), *process.children()]
 
 
 def event(kind: str, number: object, **fields: Any) -> Json:
