@@ -84,9 +84,6 @@ class SearchIndex:
         body = {"size": size, "sort": ["ref"], "stored_fields": "_none_", "docvalue_fields": ["id"]}
         return [hit["fields"]["id"][0] for hit in _listed(await self.search(hard, **body))]
 
-    async def count(self, hard: Sequence[Json]) -> int:
-        return int((await self.search(hard, track_total_hits=True))["hits"]["total"]["value"])
-
     async def counts(self, hard: Sequence[Json], each: Sequence[Json], at_most: float) -> list[int]:
         """How many pass `hard` and one more clause, for each of these. `at_most` roughly bounds the first."""
         if not each:

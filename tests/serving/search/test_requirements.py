@@ -98,7 +98,10 @@ async def test_the_index_the_order_and_the_proof_agree_on_every_kind(pool):
                 need,
             )
             intent = interpret(Sources(response.query), None, dim=4)
-            assert await index.count(musts.certain(intent, datetime.now(UTC).date())) == response.qualified
+            passing = await index.search(
+                musts.certain(intent, datetime.now(UTC).date()), track_total_hits=True
+            )
+            assert passing["hits"]["total"]["value"] == response.qualified
 
 
 async def test_filters_pass_only_what_is_held(pool):

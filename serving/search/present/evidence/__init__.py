@@ -4,10 +4,8 @@ A quick search for the beginnings of the wanted words picks a passage, and only 
 """
 
 import re
-from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import accumulate
 from typing import NamedTuple
 
 from ahocorasick_rs import BytesAhoCorasick
@@ -200,19 +198,21 @@ def _spans(chunks: list[str], sought: _Sought) -> list[Span]:
     present = sought.terms.intersection(words)
     if sought.prefixes:
         present |= {word for word in words if word.startswith(sought.prefixes)}
-    marks = {at: present for at, some in enumerate(analysed) if not present.isdisjoint(some.split())}
-    ends = list(accumulate(map(len, analysed)))
-    for start, end, alias in built_in().hits(joined, text) if sought.skills else ():
-        if not sought.skills.isdisjoint(of_item(alias.skill)):
-            for at in range(bisect_right(ends, start), bisect_left(ends, end - 1) + 1):
-                marks[at] = marks.get(at, frozenset()).union(joined[start:end].split())
+    hits = built_in().hits(joined, text) if sought.skills else []
+    named = [hit for hit in hits if not sought.skills.isdisjoint(of_item(hit.alias.skill))]
     spans: list[Span] = []
-    letters = list(accumulate(map(len, chunks), initial=0))
-    for at in sorted(marks):
-        offset = letters[at] + at
-        for start, end in _inside(chunks[at], marks[at].intersection(analysed[at].split())):
-            touches = spans and spans[-1][1] >= offset + start - (start == 0)
-            spans.append((spans.pop()[0] if touches else offset + start, offset + end))
+    offset = read = 0
+    for chunk, its_terms in zip(chunks, analysed, strict=True):
+        marks = present.intersection(its_terms.split())
+        for hit in named:
+            if hit.start < read + len(its_terms) and read < hit.end - 1:
+                marks |= frozenset(joined[hit.start : hit.end].split())
+        read += len(its_terms)
+        if marks:
+            for start, end in _inside(chunk, marks):
+                touches = spans and spans[-1][1] >= offset + start - (start == 0)
+                spans.append((spans.pop()[0] if touches else offset + start, offset + end))
+        offset += len(chunk) + 1
     return spans
 
 
