@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from talentloop.cli.common import Json, print_json, print_table, say
-from talentloop.cli.data import with_stores
+from talentloop.cli.common import Json, print_json, print_table, say, with_stores
 
 if TYPE_CHECKING:
     from talentloop.retrain.audit.bias import BiasReport, Category

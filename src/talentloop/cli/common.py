@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from opensearchpy import AsyncOpenSearch
 
     from talentloop.infra.settings import Settings
+    from talentloop.infra.stores import Stores
 
 T = TypeVar("T")
 Work = Callable[["AsyncOpenSearch", "Settings"], Awaitable[T]]
@@ -44,6 +45,21 @@ def as_tenant(context: typer.Context, work: Work[T]) -> T:
         return await work(client, settings)
 
     return with_opensearch(context, checked)
+
+
+def with_stores(context: typer.Context, work: Callable[["Stores", "Settings"], Awaitable[T]]) -> T:
+    """`as_tenant`, with the tenant's stores. Refuses a namespace in which the agents never ran."""
+    import logging
+
+    from talentloop.infra.stores import Stores
+
+    async def checked(client: "AsyncOpenSearch", settings: "Settings") -> T:
+        stores = Stores(client, settings)
+        await stores.check()
+        return await work(stores, settings)
+
+    logging.disable()  # the clients log what the error says better
+    return as_tenant(context, checked)
 
 
 async def _require_tenant(client: "AsyncOpenSearch", settings: "Settings") -> None:

@@ -1,18 +1,16 @@
 """Commands for a person's data and for dead letters."""
 
-from collections.abc import Awaitable, Callable
-from typing import TYPE_CHECKING, Annotated, TypeVar
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from talentloop.cli.common import Json, print_json, print_table, say, settings_of, with_opensearch
+from talentloop.cli.common import Json, print_json, print_table, say, with_opensearch, with_stores
 
 if TYPE_CHECKING:
     from talentloop.infra.settings import Settings
     from talentloop.infra.stores import Stores
     from talentloop.schemas.dead_letter import DeadLetter
 
-T = TypeVar("T")
 CandidateId = Annotated[str, typer.Argument(help="The candidate's id.")]
 
 app = typer.Typer()
@@ -109,21 +107,3 @@ def recreate_stores(context: typer.Context) -> None:
 
     with_opensearch(context, lambda client, settings: Stores(client, settings).ensure(anew=True))
     say("Every store has an index.")
-
-
-def with_stores(context: typer.Context, work: Callable[["Stores", "Settings"], Awaitable[T]]) -> T:
-    import asyncio
-    import logging
-
-    from talentloop.infra.opensearch import client as opensearch
-    from talentloop.infra.stores import Stores
-
-    async def connected() -> T:
-        async with opensearch.connect(settings) as client:
-            stores = Stores(client, settings)
-            await stores.check()
-            return await work(stores, settings)
-
-    settings = settings_of(context)
-    logging.disable()  # the clients log what the error says better
-    return asyncio.run(connected())
