@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
-from talentloop.cli.common import Json, print_json, print_table, say, settings_of, with_opensearch
+from talentloop.cli.common import Json, as_tenant, print_json, print_table, say, settings_of
 
 if TYPE_CHECKING:
     from talentloop.infra.mlflow.registry import Move, Registry
@@ -127,7 +127,7 @@ def outcomes(
     from talentloop.infra.stores import Stores
     from talentloop.serving.models.outcomes import read_outcomes
 
-    found = with_opensearch(context, lambda client, settings: read_outcomes(Stores(client, settings), weeks))
+    found = as_tenant(context, lambda client, settings: read_outcomes(Stores(client, settings), weeks))
     if json:
         return print_json(found)
     rows = (
