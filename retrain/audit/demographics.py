@@ -53,7 +53,9 @@ def read_demographics(path: Path) -> dict[str, Demographics]:
                 raise InvalidInput("an earlier line gives this id other answers")
     except UnicodeDecodeError:
         raise InvalidInput(f"{path} is not UTF-8 text. Save it as CSV in UTF-8.") from None
-    except (InvalidInput, csv.Error) as error:
+    except csv.Error as error:  # `line` is still that of the last good row
+        raise InvalidInput(f"{path}{f', after line {line}' if line else ''}: {error}.") from None
+    except InvalidInput as error:
         raise InvalidInput(f"{path}{f', line {line}' if line else ''}: {error}.") from None
     return people
 

@@ -38,6 +38,7 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path, text):
         ("id,sex\nc1,F\nc2,2\n", 'line 3: found "2"; expected one of Female, Male'),
         ("id,sex\nc1,F\nc1,M\n", "line 3: an earlier line"),
         ("id,sex\n,F\n", "line 2: it has no id"),
+        ('id,sex\nc1,F\nc2,"M\nc3,F\n', "after line 2: unexpected end"),
         ("name,sex\nSam,F\n", "expected a header"),
     ],
 )
