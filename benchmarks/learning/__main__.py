@@ -20,7 +20,7 @@ def main() -> None:
     once = {
         "job-board": lambda: job_board.study(options.data / "job-board"),
         "attributes": lambda: history.attributes(),
-        "stages": lambda: studies.stages(options.data, 0),
+        "stages": lambda: studies.stages(options.data),
         "scale": lambda: history.scale(options.applications, options.people),
     }
     seeded = {

@@ -1,4 +1,4 @@
-"""The replayed studies. Each takes a seed and gives its figures for that seed."""
+"""The replayed studies. Each that draws at random takes a seed, and gives its figures for that seed."""
 
 import tempfile
 from collections import defaultdict
@@ -52,9 +52,9 @@ def gain(data: Path, seed: int) -> dict:
     return found
 
 
-def stages(data: Path, seed: int) -> dict:
+def stages(data: Path) -> dict:
     """The cold start's order after each stage, to show where it gains and loses. It draws nothing."""
-    replay = Replay(real_resumes(data), seed)
+    replay = Replay(real_resumes(data), seed=0)
     rankings = [replay.world.rank(cold_start(), job) for job in replay.world.unseen]
 
     def ordered_by(stage: str, tiered: bool) -> float:

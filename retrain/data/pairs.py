@@ -44,12 +44,12 @@ class Pairs:
         return float(self.weight @ np.logaddexp(0, -self.differences(scores) - self.head_start))
 
 
-def preferences(data: Dataset, bias: PositionBias, most: int, seed: int = 0) -> Pairs:
+def preferences(data: Dataset, bias: PositionBias, most: int) -> Pairs:
     """Each person acted on, against everyone in the search with another grade; thinned to about `most` pairs.
 
     The weights of one action's pairs sum to its mean distance in grades from the rest of the page.
     """
-    rows, random = data.rows, np.random.default_rng(seed)
+    rows, random = data.rows, np.random.default_rng(0)
     sizes = np.diff(data.starts)
     shown = np.bincount(rows.search, rows.shown)
     acted = np.flatnonzero(rows.grade)

@@ -15,10 +15,10 @@ class Family(NamedTuple):
     sector: str
 
 
-def read_glossary(folder: Path = GLOSSARY) -> list[Family]:
+def read_glossary() -> list[Family]:
     """A file is a sector. A family is "# name | duty | skills", followed by rows of "en | de | es | zh"."""
     families: list[Family] = []
-    for path in sorted(folder.glob("*.txt")):
+    for path in sorted(GLOSSARY.glob("*.txt")):
         for line in filter(str.strip, path.read_text(encoding="utf-8").splitlines()):
             cells = [cell.strip() for cell in line.removeprefix("#").split("|")]
             if line.startswith("#"):

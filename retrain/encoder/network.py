@@ -13,7 +13,7 @@ class TitleNetwork(nn.Module):  # type: ignore[misc]
     Titles are packed end to end, with no padding. Untrained, the network is the mean of the words.
     """
 
-    def __init__(self, dim: int = DIM) -> None:
+    def __init__(self, dim: int) -> None:
         super().__init__()
         hidden = 2 * dim
         self.norm = nn.LayerNorm(dim)

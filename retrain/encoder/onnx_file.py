@@ -9,9 +9,9 @@ import torch
 from onnx.numpy_helper import to_array
 
 
-def export(module: torch.nn.Module, inputs: Mapping[str, torch.Tensor], path: Path, axes: int = 1) -> None:
-    """Write the module; the first `axes` axes of each input may have any size."""
-    free = {name: {axis: f"{name}_{axis}" for axis in range(axes)} for name in inputs}
+def export(module: torch.nn.Module, inputs: Mapping[str, torch.Tensor], path: Path) -> None:
+    """Write the module; the first axis of each input may have any size."""
+    free = {name: {0: f"{name}_0"} for name in inputs}
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         # The tracing exporter without folding keeps each parameter under its own name, which `restore` needs.

@@ -12,8 +12,6 @@ from talentloop.retrain.encoder.student import Student
 from talentloop.serving.text.own_encoder import OwnEncoder
 from talentloop.serving.text.words import title_key
 
-__all__ = ["Example", "tune"]
-
 EPOCHS = 3
 MAX_STEPS = 1000
 RATE = 0.02

@@ -89,7 +89,7 @@ def with_l1(
     names: Sequence[str],
     data: Dataset,
     bias: PositionBias,
-    attributes: Collection[str] = (),
+    attributes: Collection[str],
 ) -> Model:
     """The model with an L1 that reads these features, and the blend fitted to it."""
     data, typical = data.latest(BLEND_SEARCHES), {}

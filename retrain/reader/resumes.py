@@ -56,9 +56,9 @@ class Writer:
             for at, language in enumerate(LOCALES)
         }
 
-    def __call__(self, language: str | None = None) -> Resume:
+    def __call__(self) -> Resume:
         random = self._random
-        language = language or random.choices(list(SHARES), list(SHARES.values()))[0]
+        language = random.choices(list(SHARES), list(SHARES.values()))[0]
         say = Grammar(language, self._sources[language], random, Grammar("en", self._sources["en"], random))
         marked = (
             self._note(say) if not self._held_out and random.random() < 0.1 else self._whole(say, language)

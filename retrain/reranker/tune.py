@@ -10,8 +10,6 @@ from talentloop.retrain.encoder.examples import Example, contests
 from talentloop.retrain.reranker import files
 from talentloop.serving.text.phrases import Phrases
 
-__all__ = ["Example", "tune"]
-
 EPOCHS = 10
 MAX_STEPS = 1000
 RATE = 2e-3

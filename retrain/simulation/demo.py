@@ -68,9 +68,7 @@ async def claim(settings: Settings, *, generating: bool) -> None:
     (settings.home / MARKER).write_text("This deployment holds the demo's simulated feedback.\n")
 
 
-async def stored_people(
-    settings: Settings, generated: Sequence[SimulatedPerson] = ()
-) -> list[SimulatedPerson]:
+async def stored_people(settings: Settings, generated: Sequence[SimulatedPerson]) -> list[SimulatedPerson]:
     """The truth about a generated person is known. Anyone else's is read from their profile."""
     known = {person.candidate["id"]: person for person in generated}
     async with opensearch.connect(settings) as client:

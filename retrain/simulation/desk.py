@@ -2,7 +2,7 @@
 
 import asyncio
 import heapq
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any
 
@@ -29,9 +29,7 @@ class Desk:
         self._delayed: list[tuple[float, str, dict[str, Any]]] = []
         self.searches = self.actions = 0
 
-    async def work(
-        self, openings: Sequence[Opening], progress: Callable[[int], object] | None = None
-    ) -> None:
+    async def work(self, openings: Sequence[Opening]) -> None:
         """One search for each opening, and the feedback that is due by then."""
         for start in range(0, len(openings), AT_ONCE):
             some = openings[start : start + AT_ONCE]
@@ -45,8 +43,6 @@ class Desk:
             if due:
                 await self.post("/v1/events", due)
             self.actions += len(due)
-            if progress:
-                progress(self.searches)
 
     async def search(self, opening: Opening, *, explore: bool = False) -> Any:
         return await self.post(
