@@ -21,6 +21,7 @@ from pathlib import Path
 from talentloop.infra.settings import Settings
 from talentloop.infra.settings.text import TextSettings
 from talentloop.retrain.encoder import sources
+from talentloop.retrain.encoder.sources import LANGUAGES
 from talentloop.serving.text.load import load_encoder
 from talentloop.serving.text.words import title_key
 from talentloop.serving.titles.comparison import Labelled, compare
@@ -28,7 +29,6 @@ from talentloop.serving.titles.files import Titles
 from talentloop.serving.titles.match import Method
 
 DOCS = Path(__file__).parents[1] / "docs" / "titles.md"
-LANGUAGES = ("en", "de", "es", "zh")
 BASELINE = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 PUBLISHED = {
     "JobBERT-v3, 278M parameters": (0.630, 0.456, 0.509, 0.585, 0.545),

@@ -78,7 +78,7 @@ async def publish(
     digest = await asyncio.to_thread(_package, case, folder / "model")
     card = await asyncio.to_thread(report.write_report, folder, round_, checks, verdict)
     (folder / RECIPE_FILE).write_text(recipe.model_dump_json(indent=2), encoding="utf-8")
-    data = {"training": report.description(round_.taught), "held_out": report.description(case.data)}
+    data = report.description(round_)
     metrics = report.metrics(round_)
     params = {
         "champion": case.champion.version,

@@ -48,6 +48,9 @@ class Searches:
     def past(self) -> Mask:
         return np.asarray(self.model == PAST)
 
+    def take(self, searches: Mask | slice) -> "Searches":
+        return Searches(*(getattr(self, field.name)[searches] for field in fields(self)))
+
 
 @dataclass(frozen=True)
 class Rows:
@@ -187,7 +190,7 @@ class Dataset:
         """The last so many searches, without copying them."""
         first = max(len(self) - searches, 0)
         rows = self.rows.take(slice(self.starts[first], None))
-        kept = Searches(*(getattr(self.searches, field.name)[first:] for field in fields(Searches)))
+        kept = self.searches.take(slice(first, None))
         return Dataset(self.names, kept, replace(rows, search=rows.search - first))
 
     def where(self, rows: Mask) -> "Dataset":
@@ -196,7 +199,7 @@ class Dataset:
         kept = self.rows.take(rows)
         return Dataset(
             self.names,
-            Searches(*(getattr(self.searches, field.name)[present] for field in fields(Searches))),
+            self.searches.take(present),
             replace(kept, search=(np.cumsum(present, dtype=np.int32) - 1)[kept.search]),
         )
 

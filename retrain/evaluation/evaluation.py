@@ -15,6 +15,7 @@ DEPTH = 10
 CONFIDENCE = 0.95
 LEAST_JOBS = 5
 """Fewer jobs than this give no interval."""
+_PAIRS = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,7 @@ def compare(data: Dataset, bias: PositionBias, old: Floats, new: Floats) -> Comp
 def agreements(data: Dataset, bias: PositionBias, old: Floats, new: Floats) -> tuple[Floats, Floats, Floats]:
     """For each search: the weight of the preferences that the old order gets right, the new one, and of all."""
     page = np.flatnonzero(data.rows.shown)
-    pairs = preferences(data.where(data.rows.shown), bias, 2_000_000)
+    pairs = preferences(data.where(data.rows.shown), bias, _PAIRS)
     # With this, two people whom only their places tell apart are preferred equally often.
     weight = pairs.weight * expit(-pairs.head_start)
     search = data.rows.search[page][pairs.better]
@@ -102,7 +103,7 @@ def compare_retrieval(data: Dataset, bias: PositionBias, old: Floats, new: Float
 
 def _compare_recall(data: Dataset, bias: PositionBias, old: Floats, new: Floats) -> Comparison:
     """How often a chosen person outscores another of the pool, seen or not."""
-    pairs = preferences(data, bias, 2_000_000)
+    pairs = preferences(data, bias, _PAIRS)
     pairs = pairs.where(data.rows.grade[pairs.better] > 0)
     weight = data.rows.grade[pairs.better] / bias.attention(data.rows.position[pairs.better])
     right = [weight * _right(pairs, scores) for scores in (old, new)]

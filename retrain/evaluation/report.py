@@ -18,7 +18,12 @@ from talentloop.schemas.gate import Check
 _SAMPLE_ROWS = 2000
 
 
-def description(data: Dataset) -> dict[str, Any]:
+def description(round_: Round) -> dict[str, dict[str, Any]]:
+    """The size, period and labels of the data learned from, and of the data held out."""
+    return {"training": _described(round_.taught), "held_out": _described(round_.case.data)}
+
+
+def _described(data: Dataset) -> dict[str, Any]:
     grades = Counter(data.rows.grade[data.rows.grade != 0].tolist())
     first, last = (datetime.fromtimestamp(at, UTC) for at in (data.searches.at.min(), data.searches.at.max()))
     judged, past = data.rows.shown & ~data.rows.stand_in, data.searches.past[data.rows.search]
@@ -76,7 +81,7 @@ def write_report(folder: Path, round_: Round, checks: list[Check], verdict: str)
     tables: dict[str, Any] = {
         "importance": {name: round(float(parts[name].std()), 4) for name in names},
         "drift": {name: round(drift(before[name][::thin], after[name][::thin]), 4) for name in names},
-        "data": {"training": description(round_.taught), "held_out": description(case.data)},
+        "data": description(round_),
         "left_out": list(round_.left_out),
         "gate": [check.model_dump() for check in checks],
         "slices": [each.row() for each in case.slices],

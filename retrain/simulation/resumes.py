@@ -15,7 +15,6 @@ from talentloop.retrain.simulation.pool import SimulatedPerson
 GENERATED = "generated"
 """The attribute that tells these people from real ones."""
 _TRACKS = {"nursing": "nursing", "technology": "development|data|developer"}
-_LANGUAGES = ("English", "German", "Spanish", "Chinese")
 _NURSE = "Registered Nurse (RN)"
 
 
@@ -109,7 +108,7 @@ def _jobs(facts: dict[str, Any], track: str, ongoing: str, draw: random.Random) 
 
 def _degree(facts: dict[str, Any], track: str, draw: random.Random) -> str:
     language = facts["languages"][0]
-    subject = _lists()[f"subject {track}"][_LANGUAGES.index(language)]
+    subject = _lists()[f"subject {track}"][list(pool.LANGUAGES).index(language)]
     degree, school = (draw.choice(_lists()[f"{part} {language}"]) for part in ("degrees", "schools"))
     return f"{degree.format(subject)}\n{school}, {facts['experience'][-1]['start'][:4]}"
 
