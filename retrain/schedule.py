@@ -22,7 +22,7 @@ log = logging.getLogger("talentloop.retrain.schedule")
 
 RETRY_SECONDS = 900
 LONGEST_ROUND_SECONDS = 60
-"""Between two looks at what is due."""
+"""How often the role checks what is due, unless a learner has a shorter period."""
 
 
 def run(settings: Settings) -> None:
@@ -48,9 +48,8 @@ def periods(settings: Settings) -> dict[str, float]:
     """Seconds between runs, for each learner that is scheduled and that this install can train."""
     learning = settings.learning
     hours = {"fusion": learning.fusion_hours, "l1": learning.l1_hours}
-    if (learning.l2_hours or learning.encoder_hours) and find_spec(
-        "torch"
-    ):  # only our own models can be tuned
+    if (learning.l2_hours or learning.encoder_hours) and find_spec("torch"):
+        # A hub model or an endpoint cannot be tuned, and all tenants share one encoder.
         hours["l2"] = 0 if settings.text.reranker else learning.l2_hours
         hours["encoder"] = (
             0 if settings.text.encoder or settings.tenant != DEFAULT_TENANT else learning.encoder_hours

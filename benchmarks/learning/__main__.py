@@ -1,7 +1,7 @@
 """Run `python -m benchmarks.learning STUDY --data DATA` from the checkout.
 
-DATA holds job-board/, resumes/ and graded-ranking/. The first three studies need a running local deployment, and
-work through its commands in a namespace of their own. The others need no service.
+DATA holds job-board/, resumes/ and graded-ranking/. The studies `job-board`, `attributes` and `scale` need a running
+local deployment, and work through its commands in a namespace of their own. The others need no service.
 """
 
 import argparse

@@ -51,8 +51,8 @@ class Replay:
             for title, row, record in self._due.pop(number, []):
                 self._feedback.append(record)
                 self._done[record.action].append((title, row))
-        standing = effective(self._feedback, {}, Departures())
-        return Dataset.of(label([Served.of(page, Departures()) for page in self._pages], standing)[0])
+        in_effect = effective(self._feedback, {}, Departures())
+        return Dataset.of(label([Served.of(page, Departures()) for page in self._pages], in_effect)[0])
 
     def pages(self, model: Model, l2: bool = True) -> list[np.ndarray]:
         """What the unseen jobs are served, as rows of the pool."""

@@ -50,10 +50,10 @@ class Assessments:
             score, shown = job.certain.get(people[row], (0.0, False))
             job.certain[people[row]] = (max(score, page.scores[row]), shown or row < page.shown)
 
-    def finished(self, standing: Iterable[FeedbackRecord]) -> list[Assessment]:
+    def finished(self, in_effect: Iterable[FeedbackRecord]) -> list[Assessment]:
         advanced = {
             (context(record.job_id, record.search_id), record.candidate_id)
-            for record in standing
+            for record in in_effect
             if record.action in ADVANCES
         }
         found = []

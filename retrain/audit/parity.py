@@ -12,7 +12,7 @@ from talentloop.retrain.data.dataset import Dataset
 from talentloop.serving.models.resampling import resampled_sums
 
 MATERIAL_FALL = 0.05
-"""Of an impact ratio."""
+"""An impact ratio must fall by more than this to count."""
 SELECTED = 10
 LEAST_ROWS = 30
 RESAMPLES = 400

@@ -10,7 +10,7 @@ from talentloop.infra.stores.state.feedback import FeedbackRecord
 from talentloop.retrain.data.labels import grade
 
 MOST_APPLICANTS = 300
-"""Of one job. A sample of this size says as much as the whole."""
+"""A job with more applicants is sampled down to this many, which say as much as the whole."""
 
 
 class Application(NamedTuple):
@@ -35,14 +35,14 @@ class PastJob(NamedTuple):
         return all(each.grade for each in self.applications)
 
 
-def past_jobs(standing: Iterable[FeedbackRecord], searched: Container[tuple[str, str]]) -> list[PastJob]:
-    """The jobs in which someone went further, oldest first. `standing` is oldest first too.
+def past_jobs(in_effect: Iterable[FeedbackRecord], searched: Container[tuple[str, str]]) -> list[PastJob]:
+    """The jobs in which someone went further, oldest first. `in_effect` is oldest first too.
 
     An applicant is anyone with an `apply` event, or with feedback that no logged search led to. `searched`
     holds the (job, person) of feedback that one did lead to.
     """
     by_job: dict[str, dict[str, list[FeedbackRecord]]] = defaultdict(lambda: defaultdict(list))
-    for record in standing:
+    for record in in_effect:
         if record.job_id:
             by_job[record.job_id][record.candidate_id].append(record)
     found = []

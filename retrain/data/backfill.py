@@ -17,12 +17,13 @@ from talentloop.serving.models.version import Model
 from talentloop.serving.search.query.interpret import Sources, interpret
 
 STAND_INS = 100
-"""For each job that has only successes."""
+"""People drawn from the funnel as weak negatives, for each job whose applicants all went further."""
 MOST_FUNNELS = 1500
-"""The latest such jobs. Each costs a retrieval, and the others are left out."""
+"""Each such job costs a retrieval, so only this many of the latest are kept."""
 STRANGERS = 8
-"""For every job, from other jobs' applicants. Its own all resemble it, so they cannot teach that this matters."""
+"""Other jobs' applicants, added to every job as negatives: its own all suit it, so cannot show that this counts."""
 NEIGHBOURS = 50
+"""Strangers come from this many jobs before and after, so that they applied at about the same time."""
 PROFILES_AT_ONCE = 2000
 
 
@@ -71,7 +72,7 @@ def _successes(lists: Sequence[Listed]) -> int:
 
 
 def listed(past: Sequence[PastJob], number: int, job: Job, model: Model) -> Listed:
-    """Nobody is liked or left out yet, as when the job was new."""
+    """A job's applicants and strangers. Its intent has no shortlist or rejections, as when the job was new."""
     own, draw = past[number], Random(job.id)
     entries = {
         one.person: Entry(one.person, _month(one.at), one.grade, "applicant") for one in own.applications

@@ -21,7 +21,7 @@ def terms_of(fields: Mapping[str, Any]) -> Terms:
 
 
 class Bm25:
-    """With the word frequencies of a sample of profiles."""
+    """Takes the frequencies of words and the lengths of fields from a sample of profiles."""
 
     def __init__(self, sample: Iterable[Terms]) -> None:
         self._having: dict[str, Counter[str]] = {name: Counter() for name in FIELDS}

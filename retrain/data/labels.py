@@ -1,4 +1,4 @@
-"""Joins served pages to the feedback that stands. Arrival order changes nothing."""
+"""Joins served pages to the feedback that is in effect. Arrival order changes nothing."""
 
 import sys
 from collections import defaultdict
@@ -18,6 +18,7 @@ GRADES = {"click": 1, "contact": 2, "reply": 3, "shortlist": 4, "interview": 5, 
 MOST_UNSEEN = 40
 """A search of a job's applicants logs them all, for audits. Training needs only a sample."""
 LEAST_REPEATS = 20
+"""With fewer repeated actions on one person for one job, recruiters are taken to judge each person once."""
 CLOCK_SLACK = timedelta(days=1)
 """Feedback dated this much before a search may still have come from it: senders' clocks and dates are rough."""
 
@@ -100,7 +101,7 @@ def grade(records: Iterable[FeedbackRecord]) -> int | None:
 
 
 def label(
-    served: Sequence[Served], standing: Iterable[FeedbackRecord]
+    served: Sequence[Served], in_effect: Iterable[FeedbackRecord]
 ) -> tuple[list[Search], set[tuple[str, str]]]:
     """The searches in which someone shown was acted on, and the (job, person) of the feedback that they explain."""
     served = sorted(served, key=_in_time)
@@ -110,7 +111,7 @@ def label(
     for search in served:
         by_job[search.job_id].append(search)
     histories: dict[Subject, list[FeedbackRecord]] = defaultdict(list)
-    for record in standing:
+    for record in in_effect:
         if record.action != "apply" and (
             record.search_id in named or (record.job_id and record.job_id in by_job)
         ):

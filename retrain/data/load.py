@@ -57,10 +57,10 @@ async def read_training_set(
     )
 
     def labelled() -> tuple[list[Search], Sequence[PastJob]]:
-        standing = effective(feedback, {search.id: search.job_id for search in served}, departures)
+        in_effect = effective(feedback, {search.id: search.job_id for search in served}, departures)
         feedback.clear()
-        searches, searched = label(served, standing)
-        jobs = past_jobs(standing, searched)
+        searches, searched = label(served, in_effect)
+        jobs = past_jobs(in_effect, searched)
         return searches, [job for job in jobs if not selection.since or job.at >= selection.since]
 
     searches, jobs = await asyncio.to_thread(labelled)
@@ -82,7 +82,7 @@ async def read_searches(stores: Stores, since: datetime) -> Dataset | None:
         await stores.profiles.departures(),
     )
     served, _ = await _served(
-        stores, feedback, departures, selection, stores.settings.learning.max_searches, bool
+        stores, feedback, departures, selection, stores.settings.learning.max_searches, lambda _: True
     )
     searches, _ = label(
         served, effective(feedback, {search.id: search.job_id for search in served}, departures)

@@ -24,7 +24,7 @@ LOST = "It lost for"
 EXPORT_TOLERANCE = 1e-3
 LEAST_DEPTH_AGREEMENT = 0.6
 JUDGED_TOLERANCE = 0.01
-"""Of nDCG@10: a smaller fall counts only if its interval lies below zero."""
+"""A smaller fall in nDCG@10 on judged queries counts only if its interval lies below zero."""
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from talentloop.serving.text.cross_encoder import phrase_encoder
 from talentloop.serving.text.encoder import Vectors
 
 MOST_SLICES = 40
-"""Of each kind, the largest."""
+"""Only this many of the largest job families, recruiters and languages are compared."""
 LEAST_LIKENESS = 0.5
 """A title that is further than this from all in the glossary is in no family."""
 LANGUAGES = ("English", "German", "Spanish", "Chinese")
@@ -55,7 +55,7 @@ def sliced(data: Dataset, bias: PositionBias, old: Floats, new: Floats) -> list[
 
 
 def language_of(title: str) -> str:
-    """That whose titles in the glossary have most of its words, or of their endings. English wins a tie."""
+    """The language whose titles in the glossary share most words and endings with it. English wins a tie."""
     if re.search(f"[{HAN}]", title):
         return "Chinese"
     parts = _parts(title)

@@ -112,7 +112,7 @@ def l1_scores(model: Model, data: Dataset) -> Floats:
 
 
 def final_scores(model: Model, data: Dataset) -> Floats:
-    """They give the order that would be served: by tier, and within one by the blend, which is from 0 to 1."""
+    """Scores in the order that would be served: by tier, and within one by the blend, which is from 0 to 1."""
     blend = model.blend(l1_scores(model, data).astype(np.float32), data.rows.l2.astype(np.float32))
     return blend.astype(np.float64) - tiers(model, data)
 

@@ -48,7 +48,7 @@ def check_tunable(settings: Settings, learners: Iterable[Learner]) -> None:
 
 
 def check_served(round_: Round) -> None:
-    """They read people's profiles as they are now, which for a past applicant would show the job that they won."""
+    """Text models read today's profiles, and a past applicant's would show the job that they won."""
     if not (len(round_.taught.served) and len(round_.case.data.served)):
         raise TooLittleData("Too little data to tune a text model, which learns only from logged searches.")
 

@@ -12,9 +12,9 @@ from talentloop.retrain.simulation.pool import Opening, SimulatedPerson
 ATTRIBUTES = ("source", "test_score")
 SOURCES = {"referral": 0.15, "job board": 0.5, "agency": 0.15, "career site": 0.2}
 STAGES = {"hired": 3.9, "interview": 3.3, "shortlist": 2.8}
-"""The opinion that each takes. The rest are rejected."""
+"""An applicant reaches a stage when the recruiter's opinion is above this. The rest are rejected."""
 RELATED_SHARE = 0.8
-"""Of a job's applicants come from its family of occupations."""
+"""The share of a job's applicants who come from its family of occupations."""
 YEARS = 3
 NOISE = 0.5
 
