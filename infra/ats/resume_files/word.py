@@ -12,7 +12,8 @@ _W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 _MARKS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 # A fallback repeats its text box, and the others hold formatting or a tracked change's old text.
 _SKIPPED = frozenset(["Fallback", "pPr", "rPr", "del", "moveFrom", "tblPr", "tcPr", "sectPr"])
-_PAGE_NUMBER = re.compile(r"(?im)(?:^|\t)(?:page|seite|página)? ?\d* ?(?:(?:of|von|de|/) ?\d*)?$")
+# A longer number on a line of its own is a phone number.
+_PAGE_NUMBER = re.compile(r"(?im)(?:^|\t)(?:page|seite|página)? ?\d{0,4} ?(?:(?:of|von|de|/) ?\d{0,4})?$")
 RAIL_LINES = 3
 """A table cell with no more lines than this labels its neighbour, as dates do, and is no column of its own."""
 

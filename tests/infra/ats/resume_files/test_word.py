@@ -41,6 +41,14 @@ def test_a_word_file_gives_its_header_footer_tables_and_text_boxes_once():
     assert text(document) == "Ana Ruiz\n\n2019\tNurse\nHolm Clinic\nTriage\n• Wound care\n\nACLS certified"
 
 
+@pytest.mark.parametrize("phone", ["13800138000", "030 / 1234567"])
+def test_a_phone_number_in_the_header_is_no_page_number(phone):
+    document = docx.Document()
+    document.sections[0].header.paragraphs[0].text = f"Ana Ruiz\t{phone}"
+    document.sections[0].footer.paragraphs[0].text = "1 / 2"
+    assert text(document) == f"Ana Ruiz\t{phone}"
+
+
 def test_a_table_of_two_columns_is_read_column_by_column_with_the_name_first():
     document = with_row(["Skills", "Triage", "Dialysis", "Sutures"], ["", "Experience", "Nurse", "2019"])
     document.tables[0].cell(0, 1).paragraphs[0].add_run("Ana Ruiz").font.size = Pt(22)
