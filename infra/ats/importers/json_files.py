@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import IO, Any
 
 from pydantic_core import from_json
@@ -108,9 +109,22 @@ class _Scanner:
                     raise InvalidInput(f"ends at line {self._line}, inside its array. It may be cut short")
                 item += 1
                 yield self._line, item, *self._value()
-            if array[1]:
-                return
             self._move(self._at + 1)
+            if self.wrapper and not self._leave_wrapper():
+                return
+
+    def _leave_wrapper(self) -> bool:
+        """Skips the keys after an answer's list, such as "next", and says whether the answer's end was found."""
+        self.wrapper = ""
+        with suppress(InvalidInput):  # They hold no records, so one that is huge or cut short is no fault.
+            while (character := self._next_character()) != "}":
+                if character == ":":
+                    self._move(self._at + 1)
+                else:
+                    self._value()
+            self._move(self._at + 1)
+            return True
+        return False
 
     def _move(self, to: int) -> None:
         self._line += self._buffer.count("\n", self._at, to)

@@ -34,6 +34,19 @@ def test_every_layout_gives_the_same_people(read, monkeypatch, name, encoding, c
     assert (found.people, found.problems) == (PEOPLE, {})
 
 
+@pytest.mark.parametrize("indent", [None, 2])
+@pytest.mark.parametrize("after", [{}, {"meta": {"next": "}", "seen": [1]}, "total": 2}])
+def test_every_page_of_an_api_that_was_saved_into_one_file_is_read(read, monkeypatch, indent, after):
+    monkeypatch.setattr(json_files, "_CHUNK", 40)
+    found = read("a.json", "\n".join(json.dumps({"data": [one]} | after, indent=indent) for one in PEOPLE))
+    assert (found.people, found.problems) == (PEOPLE, {})
+
+
+def test_an_answer_that_is_cut_short_after_its_list_has_no_fault(read):
+    found = read("a.json", '{"data": [{"id": "a"}], "total": ')
+    assert (found.ids, found.problems) == (["a"], {})
+
+
 def test_each_bad_line_has_its_number_and_cause_and_the_rest_go_on(read):
     bad = {
         '{"id": ': "is not JSON",
