@@ -133,17 +133,12 @@ class DeadLetters:
 
     async def replay(self, ids: Collection[str] | None = None) -> Replay:
         """Send these letters, or all, to where they belong, each once. One that would only fail again stays."""
-        result, markers = Replay([], {}), self._stores.markers
+        result, markers, asked = Replay([], {}), self._stores.markers, set(ids or ())
         async with Publisher(self._settings) as publisher:
             async for page in self.pages():
-                records = {}
-                for letter in (
-                    await self._open(page) if ids is None else (one for one in page if one.id in ids)
-                ):
-                    try:
-                        records[letter.id] = await self._record(letter)
-                    except InvalidInput as error:
-                        result.left[letter.id] = str(error)
+                chosen = await self._open(page) if ids is None else [one for one in page if one.id in asked]
+                records, refused = await self._records(chosen)
+                result.left.update(refused)
                 claimed = [
                     key.removeprefix(_CLOSED) for key in await markers.claim(_CLOSED + k for k in records)
                 ]
@@ -156,13 +151,14 @@ class DeadLetters:
                 result.left.update(
                     dict.fromkeys(records.keys() - claimed, "It was already replayed or dismissed.")
                 )
-        _check_known(ids or (), {*result.sent, *result.left})
+        _check_known(asked, {*result.sent, *result.left})
         return result
 
     async def dismiss(self, ids: Collection[str]) -> list[str]:
         """They leave the list, and are never replayed."""
-        found = [letter.id async for page in self.pages() for letter in page if letter.id in ids]
-        _check_known(ids, found)
+        asked = set(ids)
+        found = [letter.id async for page in self.pages() for letter in page if letter.id in asked]
+        _check_known(asked, found)
         await self._stores.markers.claim(_CLOSED + key for key in found)
         return found
 
@@ -200,7 +196,34 @@ class DeadLetters:
             if one.tenant in deleted and (one.tenant not in anew or one.at <= deleted[one.tenant])
         }
 
-    async def _record(self, letter: DeadLetter) -> tuple[str, str, bytes]:
+    async def _records(
+        self, letters: Sequence[DeadLetter]
+    ) -> tuple[dict[str, tuple[str, str, bytes]], dict[str, str]]:
+        """By a letter's id: the topic, key and value to send it with, or else why it is not sent."""
+        decoded, records, refused = [], {}, {}
+        for letter in letters:
+            try:
+                item, value = await self._decoded(letter)
+            except InvalidInput as error:
+                refused[letter.id] = str(error)
+            else:
+                named = {qualified(item.tenant, person) for person in _described(item)}
+                decoded.append((letter, item, value, named))
+        everyone = (person for *_, named in decoded for person in named)
+        departures = await self._stores.within(EVERY_TENANT).profiles.departures(everyone)
+        for letter, item, value, named in decoded:
+            # A new copy in Kafka would outlive the date on their receipt.
+            if any(departures.erased(person, min(item.at, letter.at)) for person in named):
+                refused[letter.id] = "It holds data on someone who was erased."
+                continue
+            key = item.search_id if isinstance(item, Decision) else key_of(item)
+            if not isinstance(item, Decision) and item.at > letter.at:
+                value = encode(item.model_copy(update={"at": letter.at}))  # No later than its first arrival.
+            records[letter.id] = rightful_topic(self._settings.topics, letter.topic, item), key, value
+        return records, refused
+
+    async def _decoded(self, letter: DeadLetter) -> tuple[Event | Decision, bytes]:
+        """What it holds, and the same as JSON. Raises `InvalidInput` if the agents would refuse it again."""
         topics = self._settings.topics
         if letter.topic in (topics.queries, topics.query_overflow):
             raise InvalidInput("A query is not replayed. Correct it, and ask again.")
@@ -210,19 +233,11 @@ class DeadLetters:
             raise InvalidInput(str(unknown(item.tenant)))
         if not isinstance(item, Decision):
             check_retained(item, self._settings.retention.decisions_days, datetime.now(UTC))
-        named = {qualified(item.tenant, person) for person in _described(item)}
-        departures = await self._stores.within(EVERY_TENANT).profiles.departures(named)
-        # A new copy in Kafka would outlive the date on their receipt.
-        if any(departures.erased(person, min(item.at, letter.at)) for person in named):
-            raise InvalidInput("It holds data on someone who was erased.")
-        key = item.search_id if isinstance(item, Decision) else key_of(item)
-        if not isinstance(item, Decision) and item.at > letter.at:
-            value = encode(item.model_copy(update={"at": letter.at}))  # No later than its first arrival.
-        return rightful_topic(topics, letter.topic, item), key, value
+        return item, value
 
 
-def _check_known(asked: Collection[str], found: Collection[str]) -> None:
-    if absent := sorted(set(asked) - set(found)):
+def _check_known(asked: set[str], found: Collection[str]) -> None:
+    if absent := sorted(asked.difference(found)):
         raise NotFound(f"There is no dead letter {absent[0]}. `talentloop dead-letters list` shows them.")
 
 
