@@ -82,16 +82,18 @@ class FeedbackLog(Log):
         """Each record with the job of its search, where it names only that; and those searches, if known."""
         named = {record.search_id for record in records if record.search_id and not record.job_id}
         purposes = await Searches(self.client, self.settings, self.scope).get(named)
-        pages: dict[str, list[Decision]] = defaultdict(list)
+        showing: dict[tuple[str, str], list[Decision]] = defaultdict(list)
         if reused := [key for key, purpose in purposes.items() if purpose.reused]:
             for page in await self._decisions.find(searches=reused):
-                pages[self.plain(qualified(page.tenant, page.search_id))].append(page)
+                search = self.plain(qualified(page.tenant, page.search_id))
+                for person in page.candidates[: page.shown]:
+                    showing[search, person].append(page)
 
         def job(record: FeedbackRecord, search: str) -> str | None:
             if not purposes[search].reused:
                 return purposes[search].job_id
             tenant, person = split(self.qualified(record.candidate_id))
-            meant = job_meant(person, record.at, pages[search])
+            meant = job_meant(record.at, showing[search, person])
             return meant and self.plain(qualified(tenant, meant))
 
         return [

@@ -61,9 +61,9 @@ class FeedbackRecord(NamedTuple):
         return self.candidate_id, self.job_id, None if self.job_id else self.search_id, self.action
 
 
-def job_meant(person: str, at: datetime, pages: Iterable[Decision]) -> str | None:
-    """Of pages that share a search id, the job of the one that last showed the person before that time."""
-    showing = sorted((page for page in pages if person in page.candidates[: page.shown]), key=lambda p: p.at)
+def job_meant(at: datetime, pages: Iterable[Decision]) -> str | None:
+    """Of pages that share a search id and show one person, the job of the last before that time, or of the first."""
+    showing = sorted(pages, key=lambda page: page.at)
     before = [page for page in showing if page.at <= at] or showing[:1]
     return before[-1].query.job_id if before else None
 
