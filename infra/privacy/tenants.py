@@ -44,8 +44,9 @@ async def erase_data(client: AsyncOpenSearch, settings: Settings) -> None:
     async with redis.connect(settings, timeout=10) as cache:
         await outcome_keys.erase_tenant(cache, settings)
         with redis.reaching():
-            async for cursor in cache.scan_iter(f"{settings.namespace}:page:*:{settings.tenant}:*", 5000):
-                await cache.unlink(cursor)
+            cursors = cache.scan_iter(f"{settings.namespace}:page:*:{settings.tenant}:*", 5000)
+            for some in opensearch.chunks([cursor async for cursor in cursors], 5000):
+                await cache.unlink(*some)
     await scrub.due(stores.markers)
 
 
