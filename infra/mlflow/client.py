@@ -77,11 +77,14 @@ class Mlflow:
         """Deletes every file under the address."""
         await self._send("DELETE", _artifact(uri, "").rstrip("/"))
 
+    async def experiment(self, name: str) -> dict[str, str]:
+        """Also one that was deleted. Raises `NotFound`."""
+        return dict((await self.get("experiments/get-by-name", experiment_name=name))["experiment"])
+
     async def start_run(self, experiment: str, name: str) -> Run:
         """Also closes the runs that killed trainers left open, so call it only under the trainers' lock."""
         try:
-            found = await self.get("experiments/get-by-name", experiment_name=experiment)
-            experiment_id = found["experiment"]["experiment_id"]
+            experiment_id = (await self.experiment(experiment))["experiment_id"]
         except NotFound:
             experiment_id = (await self.post("experiments/create", name=experiment))["experiment_id"]
         left = await self.post("runs/search", experiment_ids=[experiment_id], filter="status = 'RUNNING'")

@@ -14,7 +14,7 @@ from talentloop.schemas.errors import Conflict, InvalidInput, NotFound
 from talentloop.schemas.manifest import COLD_START
 from talentloop.schemas.scope import DEFAULT_TENANT
 
-__all__ = ["ENCODER_TAG", "OVERRIDE", "REFUSED", "Move", "Registry", "State", "Version"]
+__all__ = ["ENCODER_TAG", "OVERRIDE", "Move", "Registry", "State", "Version"]
 
 _REASON_CHARACTERS = 1000
 _PAGE = 5
@@ -146,9 +146,7 @@ class Registry:
     async def start_run(self, name: str) -> Run:
         """Call it only under the trainers' lock. A deleted experiment stays deleted, and a new one begins."""
         with suppress(NotFound):
-            found = (await self.mlflow.get("experiments/get-by-name", experiment_name=self.name))[
-                "experiment"
-            ]
+            found = await self.mlflow.experiment(self.name)
             if found["lifecycle_stage"] == "deleted":
                 await self._retire_experiment(found)
         return await self.mlflow.start_run(self.name, name)
@@ -222,9 +220,7 @@ class Registry:
         with suppress(NotFound):
             await self.mlflow.delete("registered-models/delete", name=self.name)
         with suppress(NotFound):
-            found = (await self.mlflow.get("experiments/get-by-name", experiment_name=self.name))[
-                "experiment"
-            ]
+            found = await self.mlflow.experiment(self.name)
             await self.mlflow.remove(found["artifact_location"])
             await self._retire_experiment(found, erasing=True)
 

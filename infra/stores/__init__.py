@@ -17,7 +17,7 @@ from talentloop.infra.stores.store import Store
 from talentloop.schemas.errors import NotFound
 from talentloop.schemas.scope import Scope
 
-__all__ = ["Decisions", "FeedbackLog", "Jobs", "Markers", "Profiles", "Searches", "Stores"]
+__all__ = ["Profiles", "Stores"]
 
 _CREATED = "created:"
 _OF_FORMAT_1 = (Profiles, Jobs, Decisions, Searches, FeedbackLog)

@@ -42,13 +42,10 @@ class Decisions(Log):
         hits = await self.matching({"job_id": jobs}, _source=["search_id"])
         return {self.plain(hit["_source"]["search_id"]) for hit in hits}
 
-    async def find(
-        self, *, candidates: Iterable[str] = (), searches: Iterable[str] = (), jobs: Iterable[str] = ()
-    ) -> list[Decision]:
+    async def find(self, *, candidates: Iterable[str] = (), searches: Iterable[str] = ()) -> list[Decision]:
         """The pages that name any of these ids, in a row or in the query, oldest first."""
         await self.refresh()
-        terms = {"people": candidates, "search_id": searches, "job_id": jobs}
-        hits = await self.matching(terms, _source=["record"])
+        hits = await self.matching({"people": candidates, "search_id": searches}, _source=["record"])
         return sorted((_decision(hit["_source"]) for hit in hits), key=lambda page: (page.at, page.offset))
 
     async def unlink(self, aliases: Mapping[str, str], departures: Departures) -> None:

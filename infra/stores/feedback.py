@@ -34,16 +34,14 @@ class FeedbackLog(Log):
         first = await self.documents(known)
         return list((keyed | {key: self._record(hit) for key, hit in first.items()}).values())
 
-    async def scan(
-        self, since: datetime | None = None, until: datetime | None = None
-    ) -> AsyncIterator[FeedbackRecord]:
+    async def scan(self, until: datetime | None = None) -> AsyncIterator[FeedbackRecord]:
         """Everything written before the call, in no order."""
-        async for page in self.pages(since, until):
+        async for page in self._pages(between(None, until)):
             for record in page:
                 yield record
 
-    def pages(self, since: datetime | None = None, until: datetime | None = None) -> Pages:
-        return self._pages(between(since, until))
+    def pages(self, since: datetime | None = None) -> Pages:
+        return self._pages(between(since, None))
 
     def newest_first(self, until: datetime | None) -> Pages:
         """In order to the millisecond."""

@@ -7,15 +7,14 @@ from talentloop.infra.ats.importers import entries, values
 from talentloop.infra.ats.importers.columns import key
 from talentloop.infra.ats.importers.kinds import WORK
 from talentloop.infra.ats.importers.source import Options, Record
-from talentloop.schemas.events import CandidatePatched, CandidateUpserted
+from talentloop.schemas.events import RESTRICTIONS, CandidatePatched, CandidateUpserted
 
 PARTIAL = "partial"
 """Marks a record that is no whole profile, such as a person's details on the row of an application."""
-RESTRICTIONS = ("do_not_contact", "consent_until", "visible_to")
 _PLACE = ("city", "region", "country", "lat", "lon", "remote")
 _FLAT = frozenset(
     [
-        *(*_PLACE, *RESTRICTIONS, "first_name", "last_name", "email", "phone", "link", "company", "tags"),
+        *(*_PLACE, "first_name", "last_name", "email", "phone", "link", "company", "tags"),
         *("degree", "school", "field", "opt_out", "opt_in"),
     ]
 )

@@ -52,7 +52,7 @@ def _lines(source: Source) -> Iterator[Item]:
 
 def _parsed(line: str) -> Any:
     try:
-        return from_json(line if line.isascii() else decoded(line), cache_strings="keys")
+        return from_json(decoded(line), cache_strings="keys")
     except ValueError as error:
         raise InvalidInput(f"is not JSON: {str(error).replace('line 1 ', '')}") from None
 

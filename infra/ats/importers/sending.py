@@ -20,11 +20,9 @@ FEEDBACK_PER_CANDIDATE = 10
 """The agents store about this many feedback events in the time of one candidate."""
 
 
-def import_candidates(
-    settings: Settings, candidates: Iterable[Mapping[str, Any]], progress: Progress | None = None
-) -> int:
+def import_candidates(settings: Settings, candidates: Iterable[Mapping[str, Any]]) -> int:
     """Upsert candidate objects as of now, and return their number. Blocks, so call it outside an event loop."""
-    return send(settings, ({"type": "candidate.upserted", "candidate": c} for c in candidates), progress)
+    return send(settings, ({"type": "candidate.upserted", "candidate": c} for c in candidates))
 
 
 def send(
