@@ -62,6 +62,7 @@ class SharedAnswers:
                 "mappings": {"dynamic": False, "_meta": {"format": FORMAT}},
             }
             await ensure_index(self._client, self._index, body)
+            # Set apart, since an index that exists already may lack the field.
             await self._client.indices.put_mapping(
                 index=self._index, body={"properties": {"tenant": KEYWORD}}
             )

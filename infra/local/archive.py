@@ -36,7 +36,7 @@ _REPLACED = (*(f"services/{name}/data" for name in SERVICES), "models")
 
 class _Manifest(BaseModel):
     format: Literal[1, 2] = 2
-    """The first also holds all of Kafka and Redis, and the admin key."""
+    """Format 1 also holds all of Kafka and Redis, and the admin key."""
     made: datetime
     namespace: str
 

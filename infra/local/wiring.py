@@ -47,7 +47,7 @@ class Wiring(BaseModel):
     """Kept across restarts, so that users' programs keep working. No backup holds it."""
 
     format: Literal[1, 2] = 2
-    """In the first, only Redis has a password."""
+    """In format 1, only Redis has a password."""
     ports: dict[str, int] = {}
     kafka_password: str = _password()
     opensearch_password: str = _password()

@@ -18,6 +18,7 @@ __all__ = ["ENCODER_TAG", "OVERRIDE", "Move", "Registry", "State", "Version"]
 
 _REASON_CHARACTERS = 1000
 _PAGE = 5
+"""Models in one answer to a poll for changes, which mostly needs only the newest."""
 
 
 class Registry:

@@ -30,6 +30,7 @@ LEASE_SECONDS = 40
 """And otherwise until the leases that it keeps for replicas next move on, which they do every 30 s."""
 MERGE_SECONDS = 12 * 3600
 _ERASED, _SCRUBBED, _SCRUBBING = "scrub-erased", "scrub-done", "scrub-lease"
+"""Markers: the time of the last erasure; the last scrub's start and duration; and who scrubs now."""
 
 
 async def due(markers: Markers) -> None:
@@ -42,7 +43,7 @@ async def when_due(client: AsyncOpenSearch, redis: Any, settings: Settings, work
     markers, now = Markers(client, settings), time.time()
     held = await markers.among([_ERASED, _SCRUBBED])
     if _ERASED not in held:
-        # Format 1 kept no such marker.
+        # Stores of format 1 may hold erasures without this marker. 0 means that nobody was erased.
         anyone = await Profiles(client, settings, EVERY_TENANT).departures()
         await markers.append([(_ERASED, {"value": str(now if anyone else 0)})])
         return

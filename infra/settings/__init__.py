@@ -127,9 +127,8 @@ def load_settings(
     addresses = home / ADDRESSES_FILE
     local = _dotted(json.loads(addresses.read_bytes())) if addresses.exists() else {}
     for key in ("kafka.servers", "opensearch.url", "mlflow.url"):
-        if (file | given).get(key, local.get(key)) != local.get(
-            key
-        ):  # The home's password is not for that server.
+        # The home's password is not for a server that the user names.
+        if (file | given).get(key, local.get(key)) != local.get(key):
             local = {name: value for name, value in local.items() if name.split(".")[0] != key.split(".")[0]}
     tables: dict[str, Any] = {}
     for key, value in (local | file | given | {"home": home}).items():

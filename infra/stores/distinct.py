@@ -7,7 +7,7 @@ from talentloop.infra.stores.ids import digest
 from talentloop.infra.stores.store import Store
 
 Pair = frozenset[int]
-"""Of refs. An erasure ends a ref, so what is kept here then names nobody."""
+"""Two people's `ref` numbers, not their ids. An erasure discards the ref, so a stored pair then names nobody."""
 
 
 class Distinct(Store):

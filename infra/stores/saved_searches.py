@@ -14,7 +14,7 @@ from talentloop.infra.stores.store import DATE, KEYWORD, Store
 from talentloop.schemas.saved_search import SavedSearch
 
 Revision = tuple[int, float]
-"""Changes whenever one of a tenant's searches is saved or deleted."""
+"""A count and a sum of random `nonce`s, which changes whenever one of a tenant's searches is saved or deleted."""
 LATEST = 100
 _OWNERS = 50_000
 _NEWEST = {"sort": [{"at": "desc"}, "_doc"], "_source": ["at", "candidate_id"]}
@@ -137,6 +137,8 @@ class MatchRecord(NamedTuple):
 
 
 class Told(NamedTuple):
+    """The saved searches that a person has matched, and in how many documents that is stored."""
+
     searches: set[str]
     documents: int
 

@@ -34,9 +34,8 @@ async def events(delivery: Delivery, profiles: Profiles) -> list[Event]:
         case "delete_candidate":
             gone = AboutPerson.model_validate(payload).person
             stored = (await profiles.get([ours(gone.id)])).get(ours(gone.id))
-            if (
-                stored and stored.merged_into
-            ):  # Only the duplicate went, and erasing it would erase the person.
+            # Only the duplicate went, and erasing it would erase the person.
+            if stored and stored.merged_into:
                 return []
             return [delivery.event("candidate.erased", candidate_id=ours(gone.id))]
         case "candidate_anonymized":

@@ -22,10 +22,12 @@ LISTS = frozenset(
 )
 TEXTS = frozenset(["summary", "resume", "description"])
 OTHERS = "*"
+"""In a mapping, stands for every column that fills no field."""
 _SEVERAL = LISTS | TEXTS | {"experience", "attributes", "skip"}
 """Any number of columns may fill these."""
 _SAME_FIELD = {"emails": "email", "phones": "phone", "location": "city"}
 _MAPPED, _OWN = -2, -1
+"""Ranks that beat every usual name: a column that the user mapped, and one of our own JSON keys."""
 
 
 @lru_cache(10_000)

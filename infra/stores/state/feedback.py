@@ -29,6 +29,7 @@ class FeedbackRecord(NamedTuple):
     key: str | None = None
     """The key that sent it, which unlike `actor` the sender cannot choose."""
     ahead: int = 0
+    """Microseconds by which its sender dated it after its arrival, `at`. It orders records of one time."""
 
     @classmethod
     def of(cls, e: Feedback) -> "FeedbackRecord":

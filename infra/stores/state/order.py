@@ -33,7 +33,7 @@ def stamp(event: Envelope, kind: int) -> Stamp:
 
 
 def stored_stamp(parts: list[Any]) -> Stamp:
-    """Format 1 has no second part."""
+    """A stamp of format 1 lacks `ahead`, the second part."""
     if len(parts) == 4:
         parts = [parts[0], 0, *parts[1:]]
     return tuple(parts)
