@@ -11,11 +11,11 @@ from talentloop.infra.opensearch import indexes
 from talentloop.infra.opensearch.client import chunks
 from talentloop.infra.stores import Stores
 from talentloop.infra.stores.saved_searches import Revision
-from talentloop.infra.stores.state.feedback import effective
 from talentloop.schemas.candidate import Candidate
 from talentloop.schemas.saved_search import Match
 from talentloop.schemas.scope import Scope
 from talentloop.serving.alerts.watchlist import Watch, Watchlist
+from talentloop.serving.desk.people import rejections
 from talentloop.serving.language.profile import read
 from talentloop.serving.profiles.index_document import documents
 from talentloop.serving.text.encoder import Encoder
@@ -145,14 +145,10 @@ async def _still_wanted(met: Met, stores: Stores) -> Met:
     for_jobs = [(watch.told_as.job_id, one.profile.id) for watch, one in met if watch.told_as.job_id]
     if not for_jobs:
         return met
-    ids = await stores.profiles.with_duplicates(person for _, person in for_jobs)
-    jobs, feedback, departures = await asyncio.gather(
+    jobs, rejected = await asyncio.gather(
         stores.jobs.get_many({job for job, _ in for_jobs}),
-        stores.feedback.find(candidates=ids),
-        stores.profiles.departures(ids),
+        rejections(stores, {person for _, person in for_jobs}),
     )
-    standing = effective(feedback, {}, departures)
-    rejected = {(one.job_id, one.candidate_id) for one in standing if one.action == "reject"}
     wanted = {
         pair for pair in for_jobs if pair not in rejected and pair[0] in jobs and not jobs[pair[0]].closed
     }

@@ -1,5 +1,6 @@
 """A person as the desk shows them: what was sent, completed from the résumé."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from datetime import date, datetime
 from typing import Any
@@ -8,6 +9,7 @@ from pydantic import BaseModel, Field
 
 from talentloop.infra.stores import Stores
 from talentloop.infra.stores.state.feedback import FeedbackRecord, effective
+from talentloop.infra.stores.state.outcome import REJECTED, outcome
 from talentloop.schemas.candidate import Candidate
 from talentloop.schemas.events import Action
 from talentloop.schemas.reading import Reading
@@ -58,6 +60,15 @@ async def standing_on(stores: Stores, people: Iterable[str]) -> list[FeedbackRec
     ids = await stores.profiles.with_duplicates(people)
     found, _ = await stores.feedback.with_jobs(await stores.feedback.find(candidates=ids))
     return effective(found, {}, await stores.profiles.departures(ids))
+
+
+async def rejections(stores: Stores, people: Iterable[str]) -> set[tuple[str, str]]:
+    """Each job and person, among these people, whom a search for that job leaves out as rejected."""
+    by_pair = defaultdict(list)
+    for one in await standing_on(stores.within(Scope(stores.scope.tenant)), people):
+        if one.job_id:
+            by_pair[one.job_id, one.candidate_id].append(one)
+    return {pair for pair, records in by_pair.items() if outcome(records).verdict == REJECTED}
 
 
 async def history(stores: Stores, candidate_id: str) -> list[JobHistory]:
