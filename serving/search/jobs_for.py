@@ -15,6 +15,7 @@ from talentloop.schemas.errors import Forbidden, InvalidInput, NotFound
 from talentloop.schemas.events import Job
 from talentloop.schemas.response import SuitedJob
 from talentloop.schemas.search import Query
+from talentloop.serving.desk.people import rejections
 from talentloop.serving.language import places
 from talentloop.serving.language.profile import read
 from talentloop.serving.profiles.cards import Cards, Rows, quantise
@@ -113,12 +114,15 @@ async def _open_to(request: Request, jobs: Sequence[Job], person: Cards) -> list
             hard.append(dsl.all_of(one.clause for one in found))
         except (InvalidInput, Forbidden):  # a search for that job says why
             hard.append(dsl.NOBODY)
-    passes = await index.counts([{"terms": {"ref": person.refs.tolist()}}], hard, 1)
-    passing = [job for job, passed in zip(jobs, passes, strict=True) if passed]
-    verdicts = await asyncio.gather(
-        *(request.parts.outcomes.for_job(request.stores, job.id) for job in passing)
+    passes, rejected = await asyncio.gather(
+        index.counts([{"terms": {"ref": person.refs.tolist()}}], hard, 1),
+        rejections(request.stores, person.ids),
     )
-    return [job for job, said in zip(passing, verdicts, strict=True) if person.ids[0] not in said.rejected]
+    return [
+        job
+        for job, passed in zip(jobs, passes, strict=True)
+        if passed and (job.id, person.ids[0]) not in rejected
+    ]
 
 
 @cached(TTLCache(500, 600), lambda job, encoder: (job.model_dump_json(), encoder.id), threading.Lock())
