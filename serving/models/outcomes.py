@@ -14,6 +14,8 @@ from talentloop.infra.stores.state.feedback import FeedbackRecord, effective
 
 MOST_WEEKS = 104
 ADVANCES = ("shortlist", "interview", "hire")
+_CLOCK_SKEW = timedelta(minutes=5)
+"""Feedback is dated by its sender's clock, so it may seem to come this long before its page."""
 
 Context = tuple[str | None, str | None]
 """A job's id, or else that of a search without a job."""
@@ -66,9 +68,8 @@ async def read_outcomes(stores: Stores, weeks: int) -> Outcomes:
         )
     advances: list[FeedbackRecord] = []
     async for records in stores.feedback.pages(since):
-        advances += (await stores.feedback.with_jobs([each for each in records if each.action in ADVANCES]))[
-            0
-        ]
+        placed, _ = await stores.feedback.with_jobs([one for one in records if one.action in ADVANCES])
+        advances += placed
     return outcomes(showings, effective(advances, jobs, departures))
 
 
@@ -84,7 +85,7 @@ def outcomes(showings: Iterable[Showing], advances: Iterable[FeedbackRecord]) ->
     for showing in showings:
         new = [
             person
-            for person in showing.people
+            for person in set(showing.people)  # two records on a page may since have been merged
             if first.setdefault((showing.context, person), showing) is showing
         ]
         for row in rows(showing):
@@ -95,7 +96,7 @@ def outcomes(showings: Iterable[Showing], advances: Iterable[FeedbackRecord]) ->
     hired: set[tuple[Context, str]] = set()
     for record in advances:
         subject = context(record.job_id, record.search_id), record.candidate_id
-        if (shown := first.get(subject)) and record.at >= shown.at - timedelta(minutes=5):
+        if (shown := first.get(subject)) and record.at >= shown.at - _CLOCK_SKEW:
             for row in rows(shown):
                 row.shortlisted += subject not in advanced
                 row.hires += record.action == "hire" and subject not in hired

@@ -33,3 +33,9 @@ def test_a_person_counts_once_for_the_version_that_first_showed_them():
         (date(2026, 11, 2), "0"),
         (date(2026, 11, 9), "1"),
     ]
+
+
+def test_two_records_on_one_page_that_were_merged_count_as_one_person():
+    page = Showing("0", MONDAY, ("j", None), ["a", "a", "b"], True)
+    (found,) = outcomes([page], [FeedbackRecord("a", "j", None, "shortlist", MONDAY)]).by_version
+    assert (found.shown, found.shortlist_rate) == (2, 0.5)
