@@ -54,7 +54,10 @@ class Watchlist:
 
     def remove(self, ids: Iterable[str]) -> None:
         for watch in map(self.watches.pop, ids):
-            del self._by_first[watch.conditions[0]][watch.id]
+            first = watch.conditions[0]
+            del self._by_first[first][watch.id]
+            if not self._by_first[first]:
+                del self._by_first[first]
 
     def meeting(self, documents: Sequence[Json]) -> list[tuple[Watch, int]]:
         """Each search with the row of each index document that meets it."""

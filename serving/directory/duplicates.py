@@ -2,7 +2,8 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Collection
+from collections import defaultdict
+from collections.abc import AsyncIterator, Collection, Sequence
 from datetime import datetime
 from itertools import combinations
 from typing import Any, NamedTuple, get_args
@@ -93,7 +94,7 @@ async def holders_of(keys: Collection[str], directory: Directory) -> list[frozen
     )
     buckets = answer["aggregations"]["keys"]["buckets"]
     shared = [bucket["key"] for bucket in buckets if 1 < bucket["doc_count"] <= LARGEST_GROUP]
-    return [ids for some in chunks(shared, _CHECKED_AT_ONCE) for ids in await _sharing(directory, list(some))]
+    return [ids for some in chunks(shared, _CHECKED_AT_ONCE) for ids in await _sharing(directory, some)]
 
 
 async def _proposed(directory: Directory) -> AsyncIterator[tuple[list[frozenset[str]], bool]]:
@@ -122,18 +123,22 @@ async def _proposed(directory: Directory) -> AsyncIterator[tuple[list[frozenset[
         buckets = answer["aggregations"]["keys"]["buckets"]
         keys = [bucket["key"] for bucket in buckets if bucket["doc_count"] <= LARGEST_GROUP]
         for some in list(chunks(keys, _CHECKED_AT_ONCE)) or [[]]:
-            yield await _sharing(directory, list(some)) if some else [], len(buckets) == _SHARED_KEYS
+            yield await _sharing(directory, some) if some else [], len(buckets) == _SHARED_KEYS
 
 
-async def _sharing(directory: Directory, keys: list[str]) -> list[frozenset[str]]:
+async def _sharing(directory: Directory, keys: Sequence[str]) -> list[frozenset[str]]:
+    """For each key, the ids of those who have it."""
     body = {
         "size": len(keys) * LARGEST_GROUP,
         "stored_fields": "_none_",
         "docvalue_fields": ["id", identity.SHARED],
     }
     answer = await directory.index.search([{"terms": {identity.SHARED: keys}}], **body)
-    hits = [hit["fields"] for hit in answer.get("hits", {}).get("hits", [])]
-    return [frozenset(hit["id"][0] for hit in hits if key in hit[identity.SHARED]) for key in keys]
+    holders = defaultdict(list)
+    for hit in answer.get("hits", {}).get("hits", []):
+        for key in hit["fields"][identity.SHARED]:
+            holders[key].append(hit["fields"]["id"][0])
+    return [frozenset(holders[key]) for key in keys]
 
 
 def merging(leaving: Candidate, staying: Candidate, at: datetime) -> list[CandidateEvent]:

@@ -6,6 +6,7 @@ LLM up to a deadline, and a failure costs it that step alone.
 
 import asyncio
 import logging
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -87,9 +88,11 @@ class Enrichment:
         """More fields for each person's document. Until a title is described, it stands for itself."""
         if not self._settings.llm.url or not people:
             return [{} for _ in people]
+        by_tenant = defaultdict(list)
+        for row, tenant in enumerate(tenants):
+            by_tenant[tenant].append(row)
         fields: dict[int, Json] = {}
-        for tenant in set(tenants):
-            rows = [row for row, own in enumerate(tenants) if own == tenant]
+        for tenant, rows in by_tenant.items():
             theirs = await self._fields([people[r] for r in rows], [titles[r] for r in rows], encoder, tenant)
             fields.update(zip(rows, theirs, strict=True))
         return [fields[row] for row in range(len(people))]
