@@ -13,13 +13,13 @@ from talentloop.serving.api.bodies import parsed, takes
 from talentloop.serving.api.context import TheClients, TheEngine, TheStores
 from talentloop.serving.api.events import Accepted, publish
 from talentloop.serving.api.parameters import Limit, PathId
+from talentloop.serving.desk.held import NO_PROFILE
 from talentloop.serving.directory import duplicates
 from talentloop.serving.directory.lookup import Matched, look_up
 from talentloop.serving.directory.people import Directory, ListedPerson, Record, listed
 from talentloop.serving.profiles.identity import Likeness, likeness
 
 router = APIRouter(tags=["people"])
-_GONE = "No profile is held under that id. It may have been erased or merged: search again."
 
 
 async def _directory(engine: TheEngine, stores: TheStores) -> Directory:
@@ -105,10 +105,8 @@ async def distinguish(_: Searcher, directory: TheDirectory, request: Request, ca
     asked = await parsed(request, Distinction)
     if asked.other == candidate_id:
         raise InvalidInput("`other` names the same record. Name the one that is someone else's.")
-    pair, distinct = (
-        frozenset(one.ref for one in await _held(directory, candidate_id, asked.other)),
-        directory.stores.distinct,
-    )
+    pair = frozenset(one.ref for one in await _held(directory, candidate_id, asked.other))
+    distinct = directory.stores.distinct
     await (distinct.remove(pair) if asked.undo else distinct.add(pair))
 
 
@@ -139,7 +137,7 @@ async def merge(
     stored = await directory.stores.profiles.get([candidate_id, into])
     sent = {one.id: one.candidate for one in stored.values() if one.candidate}
     if len(sent) < 2:
-        raise NotFound(_GONE)
+        raise NotFound(NO_PROFILE)
     events = duplicates.merging(sent[candidate_id], sent[into], datetime.now(UTC))
     for event in events:
         event.tenant = key.tenant
@@ -149,7 +147,7 @@ async def merge(
 async def _held(directory: Directory, *ids: str) -> list[Record]:
     people = await directory.records(ids)
     if len(people) < len(ids):
-        raise NotFound(_GONE)
+        raise NotFound(NO_PROFILE)
     return list(people.values())
 
 

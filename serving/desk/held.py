@@ -7,6 +7,8 @@ from talentloop.infra.stores.jobs import StoredJob
 from talentloop.schemas.candidate import Candidate
 from talentloop.schemas.errors import NotFound
 
+NO_PROFILE = "No profile is held under that id. It may have been erased or merged: search again."
+
 
 class HeldPerson(NamedTuple):
     candidate: Candidate
@@ -16,7 +18,7 @@ class HeldPerson(NamedTuple):
 async def held_person(stores: Stores, candidate_id: str) -> HeldPerson:
     stored = (await stores.profiles.get([candidate_id])).get(candidate_id)
     if not (stored and stored.candidate):
-        raise NotFound("No profile is held under that id. It may have been erased or merged: search again.")
+        raise NotFound(NO_PROFILE)
     return HeldPerson(stored.candidate, stored.ref)
 
 

@@ -18,7 +18,7 @@ TOKENISED_AT_ONCE = 2048
 
 
 class HubEncoder(PrefixedEncoder):
-    def __init__(self, folder: Path, threads: int = 1) -> None:
+    def __init__(self, folder: Path, threads: int) -> None:
         self._use = description(folder / "embedder.json")
         super().__init__(self._use["query_prefix"], self._use["passage_prefix"])
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
@@ -62,7 +62,7 @@ class HubEncoder(PrefixedEncoder):
         )
 
 
-def pool(tokens: NDArray[Any], mode: str, skipped: int = 0) -> Any:
+def pool(tokens: NDArray[Any], mode: str, skipped: int) -> Any:
     """One vector from each text's token vectors, up to a factor."""
     if mode in ("cls", "lasttoken"):
         return tokens[:, 0 if mode == "cls" else -1]

@@ -14,10 +14,9 @@ from talentloop.serving.text.hub_encoder import HubEncoder
 from talentloop.serving.text.own_encoder import OwnEncoder
 
 
-def load_encoder(settings: Settings, folder: Path | None = None) -> Encoder:
-    """The configured encoder, or the one in `folder`. The first call may download and export, and blocks."""
-    folder = folder or encoder_folder(settings)
-    return _encoder(folder, settings.text)
+def load_encoder(settings: Settings) -> Encoder:
+    """The configured encoder. The first call may download and export, and blocks."""
+    return _encoder(encoder_folder(settings), settings.text)
 
 
 def load_reranker(settings: Settings) -> CrossEncoder:

@@ -17,6 +17,7 @@ Ranked = tuple[str, Sequence[str], Sequence[float]]
 
 SEPARATORS = "\t;,|"
 HEADER_WITHIN = 30
+RUN_TAG = "talentloop"
 _ID = re.compile(r"(q|c|query|corpus|corpuselement|doc|job|title|jobtitle|candidate)?id")
 _TITLE = re.compile(r"(job|vacancy|position)?titles?|text|query")
 
@@ -118,7 +119,7 @@ def _quoted(lines: list[str], separator: str) -> tuple[list[str], int] | None:
         return None
 
 
-def write_run(path: Path, rankings: Iterable[Ranked], tag: str = "talentloop") -> int:
+def write_run(path: Path, rankings: Iterable[Ranked]) -> int:
     """Write a TREC run and count its lines. A failure leaves an earlier file as it was."""
     direct = path.exists() and not path.is_file()  # a pipe, or /dev/stdout
     draft = path if direct else path.resolve().with_name(f".{path.name}.partial")
@@ -128,7 +129,9 @@ def write_run(path: Path, rankings: Iterable[Ranked], tag: str = "talentloop") -
         with draft.open("w", encoding="utf-8", newline="\n") as file:
             for query, ids, scores in rankings:
                 rows = enumerate(zip(ids, scores, strict=True), 1)
-                file.writelines(f"{query} Q0 {id_} {rank} {score:.7f} {tag}\n" for rank, (id_, score) in rows)
+                file.writelines(
+                    f"{query} Q0 {id_} {rank} {score:.7f} {RUN_TAG}\n" for rank, (id_, score) in rows
+                )
                 count += len(ids)
         if not direct:
             draft.replace(path.resolve())

@@ -29,7 +29,7 @@ class Method(NamedTuple):
 class Helper:
     """The configured LLM for a program without an event loop. Counts what it was asked, and what failed."""
 
-    def __init__(self, settings: Settings, progress: Callable[[str], None] = lambda _: None) -> None:
+    def __init__(self, settings: Settings, progress: Callable[[str], None]) -> None:
         from talentloop.infra.llm.cache import FileAnswers
         from talentloop.serving.llm.titles import Llm
 

@@ -35,7 +35,7 @@ export function ModelsPage() {
   return html`<div class="page stack">
     <header>
       <h1>Models</h1>
-      ${models.data && html`<div class="row">${models.data.mlflow && html`<${Outside} href=${models.data.mlflow}>MLflow<//>`}<${RollBack} models=${models.data} changed=${models.refresh} /></div>`}
+      ${models.data && html`<div class="row"><${Outside} href=${models.data.mlflow}>MLflow<//><${RollBack} models=${models.data} changed=${models.refresh} /></div>`}
     </header>
     <${Loaded} from=${models} what="The models" show=${show} />
   </div>`;

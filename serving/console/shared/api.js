@@ -4,6 +4,7 @@ import { caller, key, signOut } from "./session.js";
 import { forRecruiters } from "./wording.js";
 
 const PATIENCE_MS = 60_000;
+const RETRY_PAUSES_MS = [300, 1500];
 
 class Failure extends Error {
   constructor(code, message) {
@@ -55,8 +56,8 @@ export async function download(path, name) {
 }
 
 /** For a request that is safe to send twice. */
-export async function persistently(send, pauses = [300, 1500]) {
-  for (const pause of pauses) {
+export async function persistently(send) {
+  for (const pause of RETRY_PAUSES_MS) {
     try {
       return await send();
     } catch (error) {
