@@ -33,7 +33,10 @@ def passing(conditions: Iterable[Condition], batch: Batch, among: Bits) -> Bits:
 
 
 class Compiler:
-    """Equal clauses give the same function, so searches share its result."""
+    """Equal clauses give the same function, so searches share its result.
+
+    A clause such as `{"range": ...}` is compiled by the method of its name, here `_range`.
+    """
 
     def __init__(self, types: Mapping[str, str]) -> None:
         self.types = types

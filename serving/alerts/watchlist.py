@@ -30,7 +30,7 @@ class Watch(NamedTuple):
 class Watchlist:
     """For one encoder and one day. Its methods block, and must not run at once.
 
-    It asks the index's side of the one judgement, `retrieve.musts`, and a test holds it to `rank.judge`.
+    It checks musts by the clauses of `retrieve.musts`. A test keeps its verdicts equal to those of `rank.judge`.
     """
 
     def __init__(self, tenant: str, encoder: Encoder, today: date) -> None:

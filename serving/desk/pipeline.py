@@ -96,7 +96,7 @@ class Pipeline:
 
     async def csv(self) -> str:
         stages = await self._stages()
-        # The mark tells Excel that the file is UTF-8.
+        # The byte order mark tells Excel that the file is UTF-8.
         parts = ["\ufeff", csv_lines([_COLUMNS])]
         for some in chunks(await self._ordered(stages), _PROFILES_AT_ONCE):
             parts.append(csv_lines(_row(one, stages[one.id]) for one in await self._listed(some)))

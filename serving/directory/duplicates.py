@@ -108,7 +108,7 @@ async def _proposed(directory: Directory) -> AsyncIterator[tuple[list[frozenset[
         "order": {"_key": "asc"},
         "size": _SHARED_KEYS,
     }
-    if people <= FEW_PEOPLE:  # The usual way first numbers the keys of every tenant.
+    if people <= FEW_PEOPLE:  # By default OpenSearch first builds ordinals for the keys of every tenant.
         terms["execution_hint"] = "map"
     if pool["_shards"]["total"] == 1:
         rounds = [terms | {"shard_min_doc_count": 2}]

@@ -72,7 +72,7 @@ class Directory:
 
     @classmethod
     def of(cls, searched: SearchIndex, stores: Stores) -> "Directory":
-        # Before the first day of all, nobody's consent has ended.
+        # Searched as of `date.min`, so that those whose consent has ended, or who bar contact, are found too.
         return cls(SearchIndex(stores.client, searched.name, stores.scope, date.min), stores, searched.today)
 
     async def ids(self, clauses: Sequence[Json], size: int) -> list[str]:

@@ -36,7 +36,7 @@ REMEMBERED_JOBS = 50_000
 NEARNESS = 0.05
 """What being in the same town adds to a title's cosine, which decides among many jobs of one title."""
 LISTING_SHARE = 0.05
-"""Of the time, at most, goes to listing one tenant's jobs."""
+"""The most of its time that a process spends listing one tenant's jobs: a list that took 1 s is kept for 20."""
 
 
 @dataclass(frozen=True)

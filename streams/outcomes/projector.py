@@ -107,6 +107,7 @@ class OutcomeProjector:
         with reaching():
             await self._redis.set(keys.built + token, state + token, ex=86_400)
             if not await self._redis.set(keys.built, REBUILDING, xx=True):
+                # Nothing is built under these keys yet. Delete those of format 1, which no erasure reaches.
                 async for key in self._redis.scan_iter(
                     f"{self._stores.settings.namespace}:outcomes:1:*", 5000
                 ):

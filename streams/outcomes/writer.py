@@ -100,7 +100,10 @@ class OutcomeWriter:
     def _change(
         self, person: str, held: str, records: Sequence[FeedbackRecord], keep: bool
     ) -> _Change | None:
-        """`held` is {context: [job, flags, verdict, latest actions]}. Only the contexts named are folded again."""
+        """`held` is JSON: {context: [job, flags, verdict, latest actions]}. None if nothing changes.
+
+        With `keep` the records join what is held, and without it they replace it.
+        """
         keys, tenant = self._keys, split(person)[0]
         old = orjson.loads(held) if held else {}
         by_context = defaultdict(list)
