@@ -30,7 +30,7 @@ class Watch(NamedTuple):
 class Watchlist:
     """For one encoder and one day. Its methods block, and must not run at once.
 
-    It asks the index's side of the one judgement, `retrieve.musts`, and a test holds it to `rank.judge`.
+    It checks musts by the clauses of `retrieve.musts`. A test keeps its verdicts equal to those of `rank.judge`.
     """
 
     def __init__(self, tenant: str, encoder: Encoder, today: date) -> None:
@@ -54,7 +54,10 @@ class Watchlist:
 
     def remove(self, ids: Iterable[str]) -> None:
         for watch in map(self.watches.pop, ids):
-            del self._by_first[watch.conditions[0]][watch.id]
+            first = watch.conditions[0]
+            del self._by_first[first][watch.id]
+            if not self._by_first[first]:
+                del self._by_first[first]
 
     def meeting(self, documents: Sequence[Json]) -> list[tuple[Watch, int]]:
         """Each search with the row of each index document that meets it."""
