@@ -3,6 +3,7 @@
     python -m benchmarks.speed --pool 10000 100000 1000000 --out figures.json
     python -m benchmarks.speed --resumes FOLDER --pool 20000 --peer-pool 1000 --out resumes.json
     python -m benchmarks.speed --pool 100000 --peer-pool 0 --narrow --tenants 1000 --out tenants.json
+    python -m benchmarks.speed --pool 10000000 --peer-pool 0 --narrow --config shards.toml --home FOLDER
 
 The pool grows from each size to the next. Run it on an idle machine.
 """
@@ -17,19 +18,18 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-import numpy as np
 import uvloop
 from opensearchpy import AsyncOpenSearch
 
 from benchmarks.speed import floors, recall, report, searching, streaming, tenants, wide
 from benchmarks.speed.real import Spliced
-from benchmarks.speed.work import Generated, Json, Source, memory, processor_seconds, say
+from benchmarks.speed.work import Generated, Json, Source, memory, say
 from talentloop.infra import local
 from talentloop.infra.opensearch import client as opensearch
 from talentloop.infra.process import interpreter
 from talentloop.infra.settings import Settings, load_settings
 
-WARM_UP, TIMED, TOGETHER = 300, 300, 500
+WARM_UP, TIMED, TOGETHER = 1000, 300, 300
 WARM_UP_PEOPLE = 20_000
 FEEDBACK_EVENTS = 200_000
 
@@ -45,12 +45,15 @@ def main() -> None:
     parser.add_argument("--tenant-pool", type=int, default=1000, help="people in each of those")
     parser.add_argument("--narrow", action="store_true", help="time only indexing and plain searches")
     parser.add_argument("--config", help="a TOML file of settings, such as `opensearch.shards`")
+    parser.add_argument("--home", type=Path, help="keep the pool here; a later run goes on from its size")
     parser.add_argument("--out", type=Path, help="every figure as JSON, and beside it a plot")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         Path(folder).chmod(0o711)
         home = load_settings(
-            {"home": Path(folder) / "home"} | ({"config": options.config} if options.config else {}), {}
+            {"home": options.home or Path(folder) / "home"}
+            | ({"config": options.config} if options.config else {}),
+            {},
         )
         try:
             figures = uvloop.run(measure(local.up(home, say), options))
@@ -64,7 +67,7 @@ def main() -> None:
 async def measure(settings: Settings, options: argparse.Namespace) -> Json:
     source: Source = Spliced(options.resumes) if options.resumes else Generated()
     sizes, out = sorted(options.pool), options.out
-    figures: Json = {"source": source.name, "pools": {}}
+    figures: Json = {"source": source.name, "shards": settings.opensearch.shards, "pools": {}}
 
     def note(part: Json, name: str, value: object) -> None:
         part[name] = value
@@ -79,43 +82,44 @@ async def measure(settings: Settings, options: argparse.Namespace) -> Json:
         bare = floors.Bare(client, settings, source)
         interpreter.settle()  # or this client's own collections would count against the bare services
 
-        async def grow(start: int, stop: int) -> tuple[float, float, np.ndarray]:
-            """People a second into our index and into the bare one, and everyone's vectors."""
+        async def grow(start: int, stop: int) -> tuple[float, float]:
+            """People a second into our index, and into the bare one."""
             ours = await streaming.ingest(settings, client, streaming.of_default(source, start, stop))
             vectors = await recall.indexed_vectors(client, settings, stop)
             await streaming.settled(client)
             theirs = await bare.index(start, stop, vectors)
             await streaming.settled(client)
-            return ours, theirs, vectors
+            return ours, theirs
 
-        # OpenSearch indexes at a third of its speed until Java has compiled it, and would do so for whoever went first.
-        await grow(0, first := min(sizes[0] // 5, WARM_UP_PEOPLE))
-        for start, size in zip([first, *sizes], sizes, strict=False):
-            say(f"Growing the pool to {size:,}")
+        if (held := await bare.held()) > sizes[0]:
+            raise SystemExit(f"This home holds {held:,} people already. Ask for that many, or more.")
+        if not held:
+            # OpenSearch indexes at a third of its speed until Java has compiled it, for whoever goes first.
+            await grow(0, held := min(sizes[0] // 5, WARM_UP_PEOPLE))
+        for start, size in zip([held, *sizes], sizes, strict=False):
             here = figures["pools"][str(size)] = {}
-            ours, theirs, vectors = await grow(start, size)
-            note(here, "indexed_per_s", ours)
-            note(here, "bare_indexed_per_s", theirs)
-            await searching.throughput(api.search, islice(asked, 2 * WARM_UP))
+            if start < size:
+                say(f"Growing the pool to {size:,}")
+                for name, rate in zip(
+                    ("indexed_per_s", "bare_indexed_per_s"), await grow(start, size), strict=True
+                ):
+                    note(here, name, rate)
+            await searching.throughput(api.search, islice(asked, WARM_UP))
             note(here, "http_per_s", await searching.throughput(api.search, islice(asked, TOGETHER)))
             async with searching.topic(settings) as ask:
                 note(here, "kafka_per_s", await searching.throughput(ask, islice(asked, TOGETHER)))
                 note(here, "kafka", await searching.latency(ask, islice(asked, TIMED // 3)))
             await bare.retrieve(islice(asked, WARM_UP))
             timed = list(islice(asked, TIMED))
-            before = processor_seconds(settings)
-            note(here, "http", await searching.latency(api.search, timed))
-            used = {
-                name: (now - before[name]) * 1000 / TIMED for name, now in processor_seconds(settings).items()
-            }
-            note(here, "processor_ms_each", used)
-            note(here, "bare", await bare.retrieve(timed))
+            for name, value in (await searching.in_turns(settings, api, bare.retrieve, timed)).items():
+                note(here, name, value)
+            vectors = await recall.indexed_vectors(client, settings, size)
             note(here, "recall", await recall.recall(client, settings, vectors, timed[:50]))
             note(here, "memory_mb", memory(settings))
             note(here, "disk_kb_each", await disk(client, settings) / size / 1000)
             if size == main_size:
                 async with searching.second_api(settings, "funnel.l2=0") as plain:
-                    await searching.throughput(plain.search, islice(asked, WARM_UP))
+                    await searching.throughput(plain.search, islice(asked, TOGETHER))
                     note(figures, "without_l2", await searching.latency(plain.search, islice(asked, TIMED)))
                 if options.peer_pool:
                     note(

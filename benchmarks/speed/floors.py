@@ -26,9 +26,15 @@ class Bare:
 
     def __init__(self, client: AsyncOpenSearch, settings: Settings, source: Source) -> None:
         self._index = f"{settings.namespace}-bare"
+        self._shards = settings.opensearch.shards
         self._source = source
         self._client = client
         self._encoder = OwnEncoder()
+
+    async def held(self) -> int:
+        """How many people are here without a gap. Ours took them first."""
+        found = await self._client.indices.get_mapping(index=self._index, ignore_unavailable=True)
+        return next((one["mappings"].get("_meta", {}).get("held", 0) for one in found.values()), 0)
 
     async def index(self, start: int, stop: int, vectors: np.ndarray) -> float:
         """People a second, from request bodies made beforehand, over two connections."""
@@ -45,7 +51,12 @@ class Bare:
                 "method": method,
             },
         }
-        index = {"knn": True, "number_of_replicas": 0, "refresh_interval": "1s"}
+        index = {
+            "knn": True,
+            "number_of_shards": self._shards,
+            "number_of_replicas": 0,
+            "refresh_interval": "1s",
+        }
         await opensearch.ensure_index(
             self._client, self._index, {"settings": index, "mappings": {"properties": fields}}
         )
@@ -65,10 +76,12 @@ class Bare:
             started = time.perf_counter()
             await asyncio.gather(send(), send())
             await opensearch.refresh(self._client, self._index)
-            return (stop - start) / (time.perf_counter() - started)
+            rate = (stop - start) / (time.perf_counter() - started)
+        await self._client.indices.put_mapping(index=self._index, body={"_meta": {"held": stop}})
+        return rate
 
-    async def retrieve(self, searches: Iterable[Json]) -> Json:
-        """BM25 and HNSW in parallel, 1,000 hits each with three doc values. The vector is made beforehand."""
+    async def retrieve(self, searches: Iterable[Json]) -> list[float]:
+        """Milliseconds for BM25 and HNSW in parallel, 1,000 hits each with three doc values. The vector is ready."""
 
         async def both(queries: list[Json]) -> None:
             fields = {"stored_fields": "_none_", "docvalue_fields": ["id", "country", "years"]}

@@ -36,7 +36,8 @@ def table(figures: Json) -> str:
         )
         ratio("16 clients on HTTP", main["http_per_s"], whose, peer["searches_per_s"], "/s")
         ratio("16 clients on Kafka", main["kafka_per_s"], whose, peer["searches_per_s"], "/s")
-        ratio("Kafka to searchable", main["indexed_per_s"], whose, peer["indexed_per_s"], "/s")
+        if "indexed_per_s" in main:
+            ratio("Kafka to searchable", main["indexed_per_s"], whose, peer["indexed_per_s"], "/s")
     for size, pool in pools.items():
         at = f"at {int(size):,}"
         for name in ("median", "p95"):
@@ -47,9 +48,14 @@ def table(figures: Json) -> str:
                 pool["bare"][f"{name}_ms"],
                 " ms",
             )
-        ratio(
-            f"Kafka to searchable {at}", pool["indexed_per_s"], "bare bulk", pool["bare_indexed_per_s"], "/s"
-        )
+        if "indexed_per_s" in pool:
+            ratio(
+                f"Kafka to searchable {at}",
+                pool["indexed_per_s"],
+                "bare bulk",
+                pool["bare_indexed_per_s"],
+                "/s",
+            )
     for kind, took in figures.get("freshness", {}).items():
         rows.append((f"An {kind} shows, p95", f"{took['p95_ms'] / 1000:.2f} s", "", ""))
     largest, at = pools[largest_size], f"at {int(largest_size):,}"

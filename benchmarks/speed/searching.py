@@ -5,7 +5,7 @@ import os
 import socket
 import sys
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from contextlib import asynccontextmanager, suppress
 
@@ -14,14 +14,18 @@ import numpy as np
 import orjson
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer
 
-from benchmarks.speed.work import Json, each_timed
+from benchmarks.speed.work import Json, each_timed, processor_seconds, spread
 from talentloop.infra import local
 from talentloop.infra.kafka.connection import connection
+from talentloop.infra.opensearch.client import chunks
 from talentloop.infra.settings import Settings
 from talentloop.schemas.events import new_id
 
 Ask = Callable[[Json], Awaitable[Json]]
 CLIENTS = 16
+TURN = 50
+SETTLE_SECONDS = 2.5
+"""For the log of our searches to be stored, which must not slow the bare services."""
 
 
 class Api:
@@ -102,16 +106,47 @@ def _whole(answer: Json) -> Json:
     return answer
 
 
+class Timed:
+    """Searches as the client sees them, with the server's median for each stage."""
+
+    def __init__(self, ask: Ask) -> None:
+        self._ask = ask
+        self._took: list[float] = []
+        self._stages: dict[str, list[float]] = defaultdict(list)
+
+    async def run(self, searches: Iterable[Json]) -> None:
+        self._took += await each_timed(self._noted, searches)
+
+    def figures(self) -> Json:
+        stages = {stage: float(np.median(took)) for stage, took in self._stages.items()}
+        return spread(self._took) | {"stages_ms": stages}
+
+    async def _noted(self, search: Json) -> None:
+        for stage, took in (await self._ask(search))["timings_ms"].items():
+            self._stages[stage].append(took)
+
+
 async def latency(ask: Ask, searches: Iterable[Json]) -> Json:
-    """As the client sees it, with the server's median for each stage."""
-    stages = defaultdict(list)
+    await (timed := Timed(ask)).run(searches)
+    return timed.figures()
 
-    async def noted(search: Json) -> None:
-        for stage, took in (await ask(search))["timings_ms"].items():
-            stages[stage].append(took)
 
-    figures = await each_timed(noted, searches)
-    return figures | {"stages_ms": {stage: float(np.median(took)) for stage, took in stages.items()}}
+async def in_turns(
+    settings: Settings,
+    api: Api,
+    bare: Callable[[Iterable[Json]], Awaitable[list[float]]],
+    searches: list[Json],
+) -> Json:
+    """Ours and the bare services' by turns, so that a machine whose speed drifts slows both alike."""
+    ours, theirs, used = Timed(api.search), [], Counter[str]()
+    for some in chunks(searches, TURN):
+        used.subtract(processor_seconds(settings))
+        await ours.run(some)
+        await asyncio.sleep(SETTLE_SECONDS)
+        used.update(processor_seconds(settings))
+        theirs += await bare(some)
+    each = {name: seconds * 1000 / len(searches) for name, seconds in used.items()}
+    return {"http": ours.figures(), "bare": spread(theirs), "processor_ms_each": each}
 
 
 async def throughput(ask: Ask, searches: Iterable[Json]) -> float:

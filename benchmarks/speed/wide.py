@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from benchmarks.speed.searching import Api, latency, second_api
-from benchmarks.speed.work import Json, each_timed, event
+from benchmarks.speed.work import Json, each_timed, event, spread
 from talentloop.infra.settings import Settings
 from talentloop.retrain.simulation.pool import openings
 
@@ -71,4 +71,4 @@ async def commands(settings: Settings) -> Json:
         assert await process.wait() == 0, words
 
     lines = ("--help", "search chef", "status", "models list")
-    return {line: (await each_timed(run, [line] * 3))["median_ms"] for line in lines}
+    return {line: spread(await each_timed(run, [line] * 3))["median_ms"] for line in lines}

@@ -92,14 +92,14 @@ def event(kind: str, number: object, **fields: Any) -> Json:
     return {"type": kind, "id": f"{kind}-{number}", "at": datetime.now(UTC).isoformat(), **fields}
 
 
-async def each_timed(call: Callable[[T], Awaitable[object]], inputs: Iterable[T]) -> Json:
-    """One call at a time."""
+async def each_timed(call: Callable[[T], Awaitable[object]], inputs: Iterable[T]) -> list[float]:
+    """Milliseconds, one call at a time."""
     took = []
     for one in inputs:
         started = time.perf_counter()
         await call(one)
         took.append((time.perf_counter() - started) * 1000)
-    return spread(took)
+    return took
 
 
 def spread(milliseconds: list[float]) -> Json:
