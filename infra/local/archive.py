@@ -4,6 +4,7 @@ It holds no key or password, nothing of Redis, which is rebuilt, and of Kafka on
 """
 
 import os
+import re
 import shutil
 import tempfile
 import tomllib
@@ -32,6 +33,7 @@ _SETTINGS = "talentloop.toml"
 _KAFKA = "services/kafka/data"
 _COPIED = ("services/opensearch/data", "services/mlflow/data", "models", erasures.FILE)
 _REPLACED = (*(f"services/{name}/data" for name in SERVICES), "models")
+_URL_WITH_LOGIN = re.compile(r"://[^/\s]*@")
 
 
 class _Manifest(BaseModel):
@@ -99,6 +101,7 @@ def _without_secrets(home: Home, progress: Progress) -> str:
         for table, values in tables.items()
         for name in (values if isinstance(values, dict) else ())
         if isinstance(getattr(getattr(settings, table), name), SecretStr)
+        or _URL_WITH_LOGIN.search(str(values[name]))
     ]
     if not secrets:
         return text

@@ -31,7 +31,9 @@ def erasure(person):
 @pytest.fixture
 def file(tmp_path):
     settings = stopped_home(tmp_path / "old")
-    (settings.home / "talentloop.toml").write_text("funnel.l2 = 7\n[greenhouse]\nsecret = 'hook-secret'")
+    (settings.home / "talentloop.toml").write_text(
+        "funnel.l2 = 7\nkafka.registry_url = 'https://me:in-a-url@registry.test'\n[greenhouse]\nsecret = 'hook-secret'"
+    )
     Home(settings.home).api_key.write_text("tl_the_admin_key")
     erasures.append(settings.home, [erasure("before")])
     return pack(Home(settings.home), {}, tmp_path)
@@ -43,7 +45,9 @@ def test_a_backup_holds_no_key_password_or_secret_setting(file, tmp_path):
     wiring = Wiring.read(Home(tmp_path / "old"))
     passwords = [value for name, value in wiring if name.endswith("password")]
     assert len(passwords) == len(SERVICES)
-    assert [secret for secret in ("hook-secret", "tl_the_admin_key", *passwords) if secret in held] == []
+    assert [
+        secret for secret in ("hook-secret", "in-a-url", "tl_the_admin_key", *passwords) if secret in held
+    ] == []
 
 
 def test_a_new_home_gets_the_data_and_the_settings_for_its_owner_alone(file, tmp_path):
