@@ -113,6 +113,7 @@ def _write(data: Dataset, digest: str, path: Path) -> None:
     table = pa.table(_columns(data), metadata={"talentloop_format": "1", "data_sha256": digest})
     # It names people, so only its owner may read it.
     with open(path, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        path.chmod(0o600)  # also a file that was there before
         parquet.write_table(table, file)
 
 

@@ -63,7 +63,9 @@ def trained(loaded):
 @pytest.fixture(scope="module")
 def table(loaded, tmp_path_factory):
     path = tmp_path_factory.mktemp("export") / "set.parquet"
+    path.touch(0o644)
     asyncio.run(bench.export(loaded, path, Selection(), print))
+    assert path.stat().st_mode & 0o777 == 0o600
     return parquet.read_table(path)
 
 
