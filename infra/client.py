@@ -244,7 +244,7 @@ class Client:
         while time.monotonic() < deadline:
             for records in self._results.poll(timeout_ms=200).values():
                 for record in records:
-                    if record.key == key and dict(record.headers).get(_ASKED, asked) == asked:
+                    if record.key == key and dict(record.headers).get(_ASKED) == asked:
                         return from_json(record.value)
         raise Unavailable(f"No answer came in {self._timeout:g} s. Check that the `search` role runs.")
 

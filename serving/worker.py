@@ -13,7 +13,7 @@ from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_attempt
 from talentloop.infra.clients import Clients
 from talentloop.infra.kafka.consumer import consume
 from talentloop.infra.kafka.decoding import as_json
-from talentloop.infra.kafka.publisher import Record
+from talentloop.infra.kafka.publisher import Headers, Record
 from talentloop.infra.process import interpreter, metrics
 from talentloop.infra.process.heartbeats import heartbeat
 from talentloop.infra.process.loops import patiently, run_until_signalled
@@ -81,7 +81,7 @@ class Worker:
             # An answer that is too large, or a reply topic that is closed to us, must not hold up the rest.
             why = InvalidInput(f"The answer could not be delivered. {error}")
             search_id = records[-1][1]
-            failure = (self._topics.results, search_id, _failure(search_id, why))
+            failure = (self._topics.results, search_id, _failure(search_id, why), _echoed(record))
             await patiently(partial(self._clients.publisher.publish, [failure]))
 
     async def _deliver(self, records: list[Record]) -> None:
@@ -96,7 +96,7 @@ class Worker:
 
     async def _outcome(self, record: ConsumerRecord) -> list[Record]:
         key = record.key.decode(errors="replace")[: limits.ID_CHARACTERS] if record.key else None
-        headers = [(name, value) for name, value in record.headers if name not in _FRAMING]
+        headers = _echoed(record)
         search_id, topic = key, self._topics.results
         try:
             value = await as_json(self._clients.settings, record.value, record.headers)
@@ -155,6 +155,11 @@ class Worker:
         letter = DeadLetter.of(place, record.key, record.value or b"", why)
         metrics.DEAD_LETTERS.labels(record.topic).inc()
         return self._topics.dead_letters, letter.key or letter.id, letter.model_dump_json().encode()
+
+
+def _echoed(query: ConsumerRecord) -> Headers:
+    """Every answer carries these, so that an asker can tell its own from another with the same `search_id`."""
+    return [(name, value) for name, value in query.headers if name not in _FRAMING]
 
 
 def _read(value: bytes) -> tuple[Search | None, _Address, str]:

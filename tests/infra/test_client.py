@@ -76,9 +76,14 @@ def test_a_search_takes_its_own_answer_and_raises_its_error(client, settings):
         while not (asked := records(settings, settings.topics.queries)):
             assert not asking.done(), asking.result()
         worker = KafkaProducer(**client_config(settings))
-        for key, code in ((b"another", "invalid"), (asked[0].key, "not_found")):
+        own, echoed = asked[0].key, asked[0].headers
+        for key, headers, code in (
+            (b"other", echoed, "invalid"),
+            (own, [], "invalid"),
+            (own, echoed, "not_found"),
+        ):
             failure = {"search_id": key.decode(), "error": {"code": code, "message": "No such job."}}
-            worker.send(settings.topics.results, json.dumps(failure).encode(), key).get(30)
+            worker.send(settings.topics.results, json.dumps(failure).encode(), key, headers).get(30)
         worker.close()
         with pytest.raises(NotFound, match="No such job"):
             asking.result()
