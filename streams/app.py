@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import sys
 import tempfile
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import AsyncExitStack, suppress
@@ -52,8 +51,6 @@ def run(settings: Settings) -> None:
     # These narrate Faust's start, and warn whenever a batch keeps the process busy.
     for name in ("mode", "kafka.net.selector", App.__module__):
         logging.getLogger(name).setLevel(logging.ERROR)
-    # While a thread encodes, each read from a socket waits this long for its turn.
-    sys.setswitchinterval(0.001)
     if settings.streams.metrics_port:
         start_http_server(settings.streams.metrics_port, settings.streams.metrics_host)
     run_until_signalled(serve(settings))

@@ -21,6 +21,7 @@ AHEAD = 20_000
 """The most batches that may pass a slow one. After a crash they are all processed again."""
 BATCH_BYTES = 8_000_000
 COMMIT_SECONDS = 0.5
+LONGEST_GATHER = 5
 SESSION_SECONDS = 8
 """How long a killed worker's partitions wait for another."""
 STOP_SECONDS = 4
@@ -37,7 +38,8 @@ class Chunk(NamedTuple):
 class ConsumerLoop:
     """Gives `process` about `batch` records at a time. A chunk is done only once all before it are.
 
-    Up to `at_once` batches run while whole ones wait. A lone record waits `gather` seconds for company.
+    Up to `at_once` batches run while whole ones wait. A lone record waits `gather` seconds for company, and
+    records that keep coming wait that long for each one in the last batch, up to `LONGEST_GATHER` times as long.
     """
 
     def __init__(
@@ -52,7 +54,7 @@ class ConsumerLoop:
         self._at_once = at_once
         self._gather = gather
         self._waiting: deque[tuple[Chunk, int]] = deque()
-        self._records = self._bytes = self._running = 0
+        self._records = self._bytes = self._running = self._last_batch = 0
         self._started: deque[tuple[asyncio.Future[None], list[Callable[[], None]]]] = deque()
         self._changed = asyncio.Event()
         self._moved = asyncio.Event()
@@ -95,7 +97,7 @@ class ConsumerLoop:
                 self._moved.set()
                 await self._changed.wait()
                 if self._gather and not self.full:
-                    await asyncio.sleep(self._gather)
+                    await asyncio.sleep(self._gather * min(max(self._last_batch, 1), LONGEST_GATHER))
                 self._changed.clear()
         finally:
             for task, _ in self._started:
@@ -122,6 +124,7 @@ class ConsumerLoop:
             chunk, chunk_size = self._waiting.popleft()
             chunks.append(chunk)
             records, size = records + len(chunk.records), size + chunk_size
+        self._last_batch = records
         self._records -= records
         self._bytes -= size
         return chunks
