@@ -18,12 +18,17 @@ from talentloop.schemas.scope import Scope
 
 FEW_PEOPLE = 20_000
 """Up to here, one pass over everyone who passes is the cheapest way to count."""
-_PARTS_READ = "timed_out,_shards,hits.total,hits.hits._score,hits.hits.fields,aggregations,suggest"
+_PARTS_READ = (
+    "timed_out,_shards,aggregations,suggest,hits.total,"
+    "hits.hits._score,hits.hits.fields,hits.hits.matched_queries"
+)
 
 
 class Hits(NamedTuple):
-    cards: list[str]
-    scores: list[float]
+    cards: Sequence[str] = ()
+    scores: Sequence[float] = ()
+    named: Sequence[Sequence[str]] = ()
+    """The names of the query's named clauses that each hit passes."""
 
 
 class SearchIndex:
@@ -46,12 +51,6 @@ class SearchIndex:
     async def match(self, lexical: Json, hard: Sequence[Json], depth: int) -> Hits:
         return await self._hits(self._passing(hard, must=lexical), depth)
 
-    async def scores(self, lexical: Json, hard: Sequence[Json], depth: int) -> dict[int, float]:
-        """`match`, by ref and without cards."""
-        body = {"size": depth, "stored_fields": "_none_", "docvalue_fields": ["ref"]}
-        answer = await self._ask({"query": self._passing(hard, must=lexical), **body})
-        return {hit["fields"]["ref"][0]: hit["_score"] for hit in _listed(answer)}
-
     async def nearest(
         self, vector: NDArray[np.float32], hard: Sequence[Json], depth: int, field: str = "vector"
     ) -> Hits:
@@ -59,11 +58,11 @@ class SearchIndex:
         nearest = {"vector": in_bytes(vector), "k": depth, "filter": self._passing(hard)}
         return await self._hits({"knn": {field: nearest}}, depth)
 
-    async def latest(self, hard: Sequence[Json], depth: int) -> list[str]:
-        """The cards of those most recently active."""
-        return (await self._hits(self._passing(hard), depth, sort=[{"active": "desc"}, "ref"])).cards
+    async def latest(self, hard: Sequence[Json], depth: int) -> Hits:
+        """Those most recently active."""
+        return await self._hits(self._passing(hard), depth, sort=[{"active": "desc"}, "ref"])
 
-    async def cards(self, field: str, values: Sequence[Any], hard: Sequence[Json] = ()) -> list[str]:
+    async def cards(self, field: str, values: Sequence[Any], hard: Sequence[Json] = ()) -> Sequence[str]:
         """Of the people with those values of `id` or `ref`, in no order."""
         if not values:
             return []
@@ -120,7 +119,11 @@ class SearchIndex:
     async def _hits(self, query: Json, size: int, **more: Any) -> Hits:
         body = {"query": query, "size": size, "stored_fields": "_none_", "docvalue_fields": ["card"], **more}
         hits = _listed(await self._ask(body))
-        return Hits([hit["fields"]["card"][0] for hit in hits], [hit["_score"] for hit in hits])
+        return Hits(
+            [hit["fields"]["card"][0] for hit in hits],
+            [hit["_score"] for hit in hits],
+            [hit.get("matched_queries", ()) for hit in hits],
+        )
 
     async def _ask(self, body: Json) -> Json:
         try:

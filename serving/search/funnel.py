@@ -64,10 +64,11 @@ class Funnel:
 
     async def run(self, model: Model) -> Ranked:
         with self.trace.timed("retrieve"):
-            self._found, counts = await asyncio.gather(self._retrieve(model), self._retrieval.counts())
+            self._found = await self._retrieve(model)
             self._pool = stages.judged(self.intent, self._found, self.now)
-        cards, ranking = await self.rank(model, self.trace)
-        return Ranked(self.intent, model, cards, ranking, *self._count(*counts))
+        # OpenSearch counts while this process ranks, and so takes no time from the retrievers.
+        counts, (cards, ranking) = await asyncio.gather(self._count(), self.rank(model, self.trace))
+        return Ranked(self.intent, model, cards, ranking, *counts)
 
     async def rank(self, model: Model, trace: Trace) -> tuple[Cards, Ranking]:
         """Everyone who survives fusion, best first."""
@@ -91,16 +92,15 @@ class Funnel:
         found = found.with_others(self._related.cards)
         return replace(found, columns=found.columns | {"description_match": self._related.match(found.cards)})
 
-    def _count(self, passing: int, certain: int) -> tuple[int, int | None]:
+    async def _count(self) -> tuple[int, int | None]:
         """How many pass the filters, and how many of them meet the musts."""
         found = self._found
+        passing, certain = await self._retrieval.counts(found)
         total = max(passing, len(found.cards))
         if not self.intent.has_musts:
             return total, None
         qualified = int((self._pool.retrieval["tier"] == 0).sum())
-        if total > len(found.cards) and not found.whole:
-            qualified = max(qualified, certain)
-        return total, qualified
+        return total, max(qualified, certain) if total > len(found.cards) else qualified
 
     async def _informed(self, pool: Pool, model: Model, trace: Trace) -> Pool:
         """The pool, with past outcomes and the attributes that are learned from, where there are any."""

@@ -15,7 +15,7 @@ from talentloop.serving.search.query.requirements.things import whereabouts
 
 RADIUS_KM = 50
 MOST_PHRASES = 20
-"""The index reports each as one bit of a score."""
+"""Each is a query of its own, which OpenSearch tries on every hit."""
 
 
 class Way(NamedTuple):

@@ -1,10 +1,9 @@
 """Clauses for what a person has: the index's side of `rank.judge`, from the same conditions."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from datetime import date
 
 import numpy as np
-from numpy.typing import NDArray
 
 from talentloop.schemas.candidate import DegreeLevel
 from talentloop.schemas.requirements import Requirement
@@ -43,22 +42,26 @@ def min_degree(level: DegreeLevel) -> Clause:
     return dsl.any_of(map(_way, ways(Requirement(kind="degree", any_of=[level]))))
 
 
-def probe(intent: Intent) -> Clause | None:
-    """Scores a person with one bit for each skill outside the vocabulary that they have. None without such."""
-    bits = [
-        {"constant_score": {"filter": _way(Way(phrase=phrase)), "boost": 1 << at}}
+def naming(intent: Intent) -> list[Clause]:
+    """A filter that everyone passes. It has each hit name the wanted skills outside the vocabulary that they have.
+
+    Those are on no card.
+    """
+    named = [
+        {"constant_score": {"filter": _way(Way(phrase=phrase)), "_name": str(at)}}
         for at, phrase in enumerate(phrases(intent.requirements))
     ]
-    return dsl.any_of(bits) if bits else None
+    return [{"bool": {"filter": [dsl.EVERYBODY], "should": named}}] if named else []
 
 
-def probed(intent: Intent, refs: NDArray[np.int64], scores: Mapping[int, float]) -> dict[str, Column]:
-    """The probe's scores, by ref, as the columns that `judge` reads."""
-    bits = np.array([scores.get(ref, 0) for ref in refs.tolist()], np.int64)
-    return {
-        phrase_name(phrase): (bits >> at & 1).astype(np.float32)
-        for at, phrase in enumerate(phrases(intent.requirements))
-    }
+def named_columns(intent: Intent, named: Sequence[Sequence[str]]) -> dict[str, Column]:
+    """What each hit named, as the columns that `judge` reads."""
+    wanted = phrases(intent.requirements)
+    table = np.zeros((len(wanted), len(named)), np.float32)
+    for row, names in enumerate(named):
+        for name in names:
+            table[int(name), row] = 1
+    return dict(zip(map(phrase_name, wanted), table, strict=True))
 
 
 def met(one: Requirement, today: date) -> Clause:

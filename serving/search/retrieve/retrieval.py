@@ -4,13 +4,14 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
+from itertools import chain
 from math import inf
 
 import numpy as np
 
 from talentloop.infra.opensearch.search_index import Hits, SearchIndex
 from talentloop.schemas.search import Sort
-from talentloop.serving.profiles.cards import Cards, Column
+from talentloop.serving.profiles.cards import Cards
 from talentloop.serving.search.query.intent import Intent
 from talentloop.serving.search.rank.stages import Retrieved
 from talentloop.serving.search.retrieve import clauses, dsl, musts
@@ -18,7 +19,6 @@ from talentloop.serving.search.retrieve.dsl import Clause
 
 MUSTS_BOOST = 4096
 """Above any BM25 score, so that those who pass the musts fill the list first, at no cost in hits."""
-PROBED = 1000
 NEARBY_KM = 80
 PROTECTED_SHARE = 0.4
 """Of the depth, for the people near the job, and for the most recently active where they are asked for."""
@@ -42,15 +42,16 @@ class Retrieval:
         certain = musts.certain(self.intent, self.today)
         self.certain = certain if dsl.size(certain) <= room else []
         """Whoever passes these meets the musts. Empty without any, or with more than OpenSearch takes."""
+        self._filters = [*self.hard, *musts.naming(self.intent)]
 
     async def run(self) -> Retrieved:
-        lexical, semantic, nearby, recent, probed = await asyncio.gather(
-            self._by_words(), self._by_vector(), self._nearby(), self._recent(), self._probe(self.hard)
-        )
-        listed = Cards.unpack([*lexical.cards, *semantic, *nearby, *recent], len(self.intent.vector))
+        lists = await asyncio.gather(self._by_words(), self._by_vector(), self._nearby(), self._recent())
+        lexical, semantic = lists[:2]
+        listed = Cards.unpack([*chain.from_iterable(hits.cards for hits in lists)], len(self.intent.vector))
+        phrases = musts.named_columns(self.intent, [*chain.from_iterable(hits.named for hits in lists)])
         # Each person once, also one who was updated between two requests.
         _, first, row_of = np.unique(listed.refs, return_index=True, return_inverse=True)
-        cards, ends = listed.take(first), np.cumsum([len(lexical.cards), len(semantic)])
+        cards, ends = listed.take(first), np.cumsum([len(lexical.cards), len(semantic.cards)])
         lexical_rows, semantic_rows, protected = np.split(row_of, ends)
         scores = np.array(lexical.scores)
         passed = scores >= MUSTS_BOOST if self.musts else np.zeros(len(scores), bool)
@@ -60,47 +61,38 @@ class Retrieval:
         # With musts, a list that is not full of people who pass them holds everyone who does.
         whole = passed.sum() < self.depth if self.musts else False
         by_vector, kept = (np.bincount(rows, minlength=len(cards)) > 0 for rows in (semantic_rows, protected))
-        return Retrieved(cards, bm25, by_vector, kept, bool(whole), await self._phrases(cards, probed))
+        return Retrieved(
+            cards, bm25, by_vector, kept, bool(whole), {name: has[first] for name, has in phrases.items()}
+        )
 
-    async def counts(self) -> tuple[int, int]:
-        """How many pass the filters, and how many of those are certain to meet the musts."""
-        each = [dsl.EVERYBODY, *([dsl.all_of(self.certain)] if self.certain else [])]
+    async def counts(self, found: Retrieved) -> tuple[int, int]:
+        """How many pass the filters, and how many of those are certain to meet the musts; 0 if all those were found."""
+        each = [dsl.EVERYBODY, *([dsl.all_of(self.certain)] if self.certain and not found.whole else [])]
         total, *certain = await self.index.counts(self.hard, each, inf)
         return total, sum(certain)
-
-    async def _phrases(self, cards: Cards, probed: dict[int, float]) -> dict[str, Column]:
-        """Who has each wanted skill that is outside the vocabulary, and so on no card."""
-        # Most such skills are rare, so the first probe, which waits for no retriever, finds everyone who has one.
-        if len(probed) == PROBED and len(cards):
-            probed = await self._probe([{"terms": {"ref": cards.refs.tolist()}}], len(cards))
-        return musts.probed(self.intent, cards.refs, probed)
-
-    async def _probe(self, hard: list[Clause], depth: int = PROBED) -> dict[int, float]:
-        probe = musts.probe(self.intent)
-        return await self.index.scores(probe, hard, depth) if probe else {}
 
     async def _by_words(self) -> Hits:
         scoring = clauses.lexical(self.intent.text, self.intent.preferences)
         parts = [scoring] if scoring else []
         if self.musts:
             parts.append({"constant_score": {"filter": dsl.all_of(self.musts), "boost": MUSTS_BOOST}})
-        return await self.index.match(dsl.any_of(parts), self.hard, self.depth) if parts else Hits([], [])
+        return await self.index.match(dsl.any_of(parts), self._filters, self.depth) if parts else Hits()
 
-    async def _by_vector(self, more: Sequence[Clause] = (), share: float = 1) -> list[str]:
-        hard, depth = [*self.hard, *more], max(round(self.depth * share), 1)
+    async def _by_vector(self, more: Sequence[Clause] = (), share: float = 1) -> Hits:
+        hard, depth = [*self._filters, *more], max(round(self.depth * share), 1)
         if self.intent.vector.any():
-            return (await self.index.nearest(self.intent.vector, hard, depth)).cards
+            return await self.index.nearest(self.intent.vector, hard, depth)
         return await self.index.latest(hard, depth)
 
-    async def _nearby(self) -> list[str]:
+    async def _nearby(self) -> Hits:
         """The best matches around the job, who in a large pool are not among the best of all."""
         if self.intent.point is None or any(one.location or one.locations for one in self.intent.filters):
-            return []
+            return Hits()
         return await self._by_vector([dsl.within(self.intent.point, NEARBY_KM)], PROTECTED_SHARE)
 
-    async def _recent(self) -> list[str]:
+    async def _recent(self) -> Hits:
         if self.sort != "recent":
-            return []
+            return Hits()
         scoring = clauses.lexical(self.intent.text, self.intent.preferences)
-        matching = [*self.hard, *(self.certain or ([scoring] if scoring else []))]
+        matching = [*self._filters, *(self.certain or ([scoring] if scoring else []))]
         return await self.index.latest(matching, max(round(self.depth * PROTECTED_SHARE), 1))
