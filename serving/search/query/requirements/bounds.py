@@ -42,7 +42,7 @@ _LEVELS = {
     r"|preferred|required))"
     r"|mba|msn|msw|(?:graduate|advanced?|postgraduate) degree|maestria|硕士|研究生",
     "bachelor": r"bachelor(?:['’]?s|abschluss|studium)?|b\.?sc\.?|b\.s\.?|b\.a\.|(?-i:BS|BA)(?= ?(?:in\b"
-    "|degree|/|or\b|,|required))"
+    r"|degree|/|or\b|,|required))"
     r"|(?<=b[as]/)b[as]|bsn|bfa|bba|(?:college|university|undergraduate|four.year|4.year) degree"
     r"|degree(?:d\b|s(?= in))?"
     r"|(?:hochschul|studien|universitats)(?:abschluss|studium)|studium|licenciatura|licenciad[oa]|grado(?= en)"

@@ -252,3 +252,7 @@ def test_any_words_give_requirements_that_can_be_sent_back(text):
             intent(Query.model_validate_json(shown.model_dump_json())).query.requirements
             == shown.requirements
         )
+
+
+def test_of_two_abbreviated_degrees_the_lower_is_enough():
+    assert "degree: bachelor degree in physics" in read("engineer with a BS or MS in physics")
