@@ -30,7 +30,7 @@ _AT_MOST = re.compile(
     r"|maximal|bis zu|weniger als|como maximo|maximo(?: de)?|hasta|menos de|no mas de)|<=?|≤|不超过|最多|少于) ?$"
 )
 _OR_LESS = re.compile(
-    r"(?:'? of experience)? ?(?:or (?:less|fewer|under)|max(?:imum)?\b|at most|o menos|como maximo|以[下内])"
+    r"(?:'? of experience)? ?(?:or (?:less|fewer|under)(?! than| \d)|max(?:imum)?\b|at most|o menos|como maximo|以[下内])"
 )
 _AT_LEAST = re.compile(
     r"\b(?:no less than|not less than|no fewer than|no menos de|nicht weniger als) $|不少于$"
@@ -77,7 +77,7 @@ _CLEARANCE = re.compile(
 def years(text: str, *, typed: bool) -> Iterator[Thing]:
     """A posting's "3-5 years" turns away nobody with six, though its "0-2 years" does."""
     lower = lowered(text)
-    for found in YEARS.finditer(text.lower()):
+    for found in YEARS.finditer(text.replace("İ", "I").lower()):  # İ is two characters in lower case
         least, upper = number(found["least"]), found["most"] and number(found["most"])
         before = lower[max(found.start() - 24, 0) : found.start()]
         if least > MOST_YEARS or before.endswith(("last ", "past ", "letzten ", "ultimos ", "近")):
@@ -85,7 +85,8 @@ def years(text: str, *, typed: bool) -> Iterator[Thing]:
         floor, ceiling = _AT_LEAST.search(before), _AT_MOST.search(before)
         start = found.start() - len(mark[0]) if (mark := floor or ceiling) else found.start()
         if not floor and ((after := _OR_LESS.match(lower, found.end())) or ceiling):
-            yield Thing(start, after.end() if after else found.end(), "years", most=upper or least)
+            if (most := upper or least) <= MOST_YEARS:
+                yield Thing(start, after.end() if after else found.end(), "years", most=most)
         elif upper and least <= upper <= MOST_YEARS and (typed or not least):
             yield Thing(start, found.end(), "years", least=least or None, most=upper)
         elif least:

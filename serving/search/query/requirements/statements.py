@@ -88,16 +88,24 @@ def stated(text: str, things: list[Thing], usual: Need, *, typed: bool) -> Itera
             need = "nice"
         if not typed and is_practice(first.name):
             least = None  # few résumés name a practice in every job that had it
-        yield Stated(_requirement(group, need, least), start, last.end)
+        if requirement := _years(group, need) if first.kind == "years" else _requirement(group, need, least):
+            yield Stated(requirement, start, last.end)
+
+
+def _years(group: list[Thing], need: Need) -> Requirement | None:
+    """The one range that holds all the alternatives, or its opposite. None where that is no range with a bound."""
+    least = min(one.least or 0 for one in group) or None
+    ceilings = [one.most for one in group if one.most is not None]
+    most = max(ceilings) if len(ceilings) == len(group) else None
+    if least is None and most is None:
+        return None
+    if need != "exclude":
+        return Requirement(kind="years", need=need, min_years=least, max_years=most)
+    return None if least and most else Requirement(kind="years", min_years=most, max_years=least)
 
 
 def _requirement(group: list[Thing], need: Need, skill_years: float | None) -> Requirement:
     first = group[0]
-    if first.kind == "years":
-        least = min(one.least or 0 for one in group) or None
-        if need == "exclude":
-            return Requirement(kind="years", min_years=first.most, max_years=least)
-        return Requirement(kind="years", need=need, min_years=least, max_years=first.most)
     names = list(dict.fromkeys(one.name[:ALTERNATIVE_CHARACTERS] for one in group))[:MOST_ALTERNATIVES]
     fields = list(dict.fromkeys(field for one in group for field in one.fields))[:MOST_ALTERNATIVES]
     if first.kind == "degree":

@@ -256,3 +256,21 @@ def test_any_words_give_requirements_that_can_be_sent_back(text):
 
 def test_of_two_abbreviated_degrees_the_lower_is_enough():
     assert "degree: bachelor degree in physics" in read("engineer with a BS or MS in physics")
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("2-4 years or 10+ years", ["2+ years"]),
+        ("2-4 years or 6-8 years", ["2 to 8 years"]),
+        ("3 years or less", ["at most 3 years"]),
+        ("not 0-2 years", ["2+ years"]),
+        ("in İzmir or İstanbul, at most 3 years", ["at most 3 years"]),
+        ("not 2-5 years", []),
+        ("10+ years or under 2 years", []),
+        ("up to 5-99 years", []),
+    ],
+)
+def test_years_are_read_as_one_range_or_not_at_all(text, expected):
+    asked = intent(Query(text=f"nurse, {text}")).requirements
+    assert [one.label for one in asked if one.kind == "years" and one.need == "must"] == expected
