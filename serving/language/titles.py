@@ -23,6 +23,8 @@ _SENTENCE = re.compile(
 )
 _NO_PERSON = re.compile(r"(?:sql|windows|web|exchange|linux) server|device driver")
 
+_SENIOR, _JUNIOR = r"senior(?! care| living)|sr|snr", r"junior|jr|jnr"
+_GRADE = re.compile(rf"\b(?:{_SENIOR}|{_JUNIOR})\b\.? (?=\w)|高级|资深|初级", re.IGNORECASE)
 # The first that fits decides, so an intern to the director is an intern.
 _MARKS: list[tuple[Seniority | None, str]] = [
     ("intern", r"intern|internship|trainee|apprentice|praktikant|praktikum|werkstudent|auszubildender|azubi"
@@ -37,8 +39,8 @@ _MARKS: list[tuple[Seniority | None, str]] = [
                 r"|(?<!team )(?<!projekt )leiter|superintendent|(?<!品经 )(?<!目经 )(?<!户经 )经理"),
     ("lead", r"lead(?! generation)|leader|principal|staff (?:\w+ ){0,2}(?:engineer|scientist)|supervisor|foreman"
              r"|head|team leiter|leitender|lider|encargado|主管|组长"),
-    ("senior", r"senior(?! care| living)|sr|snr|iii|iv|高级|资深"),
-    ("junior", r"junior|jr|jnr|entry level|graduate|einsteiger|berufseinsteiger|初级|应届"
+    ("senior", rf"{_SENIOR}|iii|iv|高级|资深"),
+    ("junior", rf"{_JUNIOR}|entry level|graduate|einsteiger|berufseinsteiger|初级|应届"
                r"|^associate(?= .*(?:engineer|analyst|scientist|developer|consultant))"),
     ("mid", r"mid|midlevel|intermediate|ii|ssr|中级"),
 ]  # fmt: skip
@@ -82,3 +84,8 @@ def seniority(title: str) -> int | None:
     words = " ".join(terms(title))
     level = next((level for level, marks in _LEVELS if marks.search(words)), None)
     return LEVELS.index(level) if level else None
+
+
+def without_grade(title: str) -> str:
+    """Less "senior" and "junior", where they tell its level and not, as in "senior care", its trade."""
+    return _GRADE.sub("", title)

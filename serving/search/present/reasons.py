@@ -1,10 +1,11 @@
 """A person's verdicts as a recruiter reads them: ticks with their proof, and a sentence that sums them up."""
 
-import re
 from collections.abc import Sequence
+from math import isnan
 
 from talentloop.schemas.requirements import Requirement
 from talentloop.schemas.result import Criterion, Evidence, Headline, Verdict
+from talentloop.serving.language.titles import without_grade
 from talentloop.serving.search.present.evidence.proof import signs
 from talentloop.serving.search.present.evidence.quotes import Texts, whole
 from talentloop.serving.search.rank.judge import NEARLY
@@ -12,12 +13,11 @@ from talentloop.serving.search.rank.judge import NEARLY
 NAMED = 4
 """Of each sort of thing in a reason, at most."""
 _NOTES = {"pending": "pending", "expired": "expired", "negated": "denied", "other": "only mentioned"}
-_LEVEL = re.compile(r"\b(?:senior|junior|sr|jr)\b\.? (?=\w)|高级|资深|初级", re.IGNORECASE)
 _NEARLY = {"role": "has a related role", "degree": "another subject", "skill": "fewer years"}
 
 
 def criterion(at: int, one: Requirement, credit: float, texts: Texts, headline: Headline) -> Criterion:
-    verdict: Verdict = "unknown" if credit != credit else "met" if credit == 1 else "missed"
+    verdict: Verdict = "unknown" if isnan(credit) else "met" if credit == 1 else "missed"
     has = verdict == ("missed" if one.need == "exclude" else "met")
     proof, note = _shown(one, has, credit, texts, headline)
     if one.need == "exclude" and not has:
@@ -26,7 +26,7 @@ def criterion(at: int, one: Requirement, credit: float, texts: Texts, headline: 
         kind="title" if one.kind == "role" else one.kind,
         wanted=f"{one.min_years:g}" if one.kind == "years" and one.max_years is None else one.label,
         # Seniority has a criterion of its own, which a tick for "senior accountant" would contradict.
-        label=_LEVEL.sub("", one.label) if one.kind == "role" and one.need != "exclude" else one.label,
+        label=without_grade(one.label) if one.kind == "role" and one.need != "exclude" else one.label,
         met=None if verdict == "unknown" else verdict == "met",
         need=one.need,
         verdict=verdict,
@@ -78,7 +78,7 @@ def _shown(
         if years is None:
             return None, "no dated jobs"
         return whole("years_experience", f"{years:g} years"), None if has else f"has {years:g}"
-    partly = NEARLY <= credit < 1 or (credit != credit and one.min_years is not None)
+    partly = NEARLY <= credit < 1 or (isnan(credit) and one.min_years is not None)
     # Why a skill is lacking is looked up only for a must, since a page has hundreds of the others.
     skipped = not (has or partly) and (one.need == "exclude" or (one.need, one.kind) == ("nice", "skill"))
     found = () if skipped else signs(one, texts, surely=has or 0 < credit < 1)
@@ -90,10 +90,9 @@ def _shown(
         if not has and sign.status != "held":
             return sign.words, _NOTES[sign.status]
         if not has and (partly or one.kind in ("degree", "place", "clearance")):
-            return sign.words, "not dated" if credit != credit else _NEARLY.get(one.kind) if partly else None
+            return sign.words, "not dated" if isnan(credit) else _NEARLY.get(one.kind) if partly else None
         words = words or sign.words
     if one.kind == "role" and headline.title:
-        return whole("title", headline.title), None if has else _NEARLY[
-            "role"
-        ] if partly else "has another role"
+        note = None if has else _NEARLY["role"] if partly else "has another role"
+        return whole("title", headline.title), note
     return (words, None) if has else (None, "not shown")
