@@ -88,6 +88,13 @@ def subjects(text: str) -> list[str]:
     return stems([word for word in terms(text) if word not in STOP_WORDS])
 
 
+def degree_keys(entry: Education) -> list[int]:
+    """That of any degree, and one for each word of its subject. An MBA in finance is also one in business."""
+    implied = credentials.implied_subject(entry.degree or "")
+    words = subjects(f"{entry.field or entry.degree or ''} {implied}")
+    return [key("degree", word) for word in (ANY, *words)]
+
+
 def degree_level(level: DegreeLevel) -> int:
     return get_args(DegreeLevel).index(level) + 1
 
@@ -172,7 +179,6 @@ def _others(profile: ParsedProfile, held: list[str]) -> list[int]:
         found.append(key("language", language))
     for entry in person.education:
         if entry.level:
-            implied = credentials.implied_subject(entry.degree or "")
-            words = subjects(f"{entry.field or entry.degree or ''} {implied}")
-            found += [key("degree", word) | mark(finished_level(entry)) for word in (ANY, *words)]
+            level = mark(finished_level(entry))
+            found += [one | level for one in degree_keys(entry)]
     return found

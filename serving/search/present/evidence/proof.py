@@ -13,7 +13,7 @@ from talentloop.serving.language.having import Status
 from talentloop.serving.language.tracing import located
 from talentloop.serving.language.words import terms
 from talentloop.serving.profiles.holdings import key
-from talentloop.serving.profiles.qualifications import finished_level, subjects, telling_words, written_in
+from talentloop.serving.profiles.qualifications import degree_keys, finished_level, telling_words, written_in
 from talentloop.serving.search.present.evidence.quotes import Texts, quote, whole
 from talentloop.serving.search.rank.requirements import ways, ways_of
 
@@ -137,8 +137,7 @@ def _degree(one: Requirement, texts: Texts) -> Iterator[Evidence]:
 
     def merit(at: int) -> tuple[bool, int]:
         entry = person.education[at]
-        keys = {key("degree", word) for word in ["", *subjects(entry.field or entry.degree or "")]}
-        level = finished_level(entry)
+        keys, level = degree_keys(entry), finished_level(entry)
         return any(all(w.key in keys and level >= w.least for w in way.holdings) for way in options), level
 
     for at in sorted(range(len(person.education)), key=merit, reverse=True):

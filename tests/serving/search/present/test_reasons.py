@@ -28,3 +28,9 @@ def tick(requirement, **fields):
 )
 def test_a_roles_tick_leaves_out_its_level_and_nothing_else(title, label):
     assert tick(Requirement(kind="role", any_of=[title]), title=title).label == label
+
+
+def test_the_proof_of_a_degree_is_the_one_that_meets_the_requirement():
+    mba = Requirement(kind="degree", any_of=["master"], fields=["business administration"])
+    education = [{"degree": "PhD", "field": "Physics"}, {"degree": "MBA", "field": "Finance"}]
+    assert tick(mba, education=education).proof.text == "MBA, Finance"
