@@ -36,7 +36,7 @@ def neutral_phrases(text: str) -> str:
     # Women's health is a line of work, not a fact about the writer.
     if _HEALTH_CUE.search(text):
         text = _HEALTH.sub(r"\1s\2", text)
-    return _LEAVE.sub("parental", text) if "aternity" in text else text
+    return _LEAVE.sub("parental", text) if "aternity" in text or "ATERNITY" in text else text
 
 
 def neutral_chunk(chunk: str) -> str:

@@ -213,3 +213,7 @@ def test_a_name_in_a_title_or_an_employer_goes_too():
 def test_a_resume_pasted_as_a_description_asks_for_no_name():
     asked = [preferences(description=f"{name}\nData Engineer\n{WORK}") for name in ("Ana Ruiz", "Tom Berg")]
     assert asked[0] == asked[1]
+
+
+def test_leave_in_capitals_tells_no_gender():
+    assert reading("Back from MATERNITY LEAVE.") == reading("Back from PATERNITY LEAVE.")
