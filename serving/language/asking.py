@@ -17,8 +17,6 @@ from talentloop.serving.language.skills import Vocabulary, built_in, canonical
 from talentloop.serving.language.titles import LEVELS, names_role, rarer_role, seniority
 from talentloop.serving.language.words import STOP_WORDS, analysed, marked_short, terms, unpaused
 
-__all__ = ["Example", "Vocabulary", "plain", "preferences", "prose", "usual"]
-
 SKILLS = 12
 KEYWORDS = 12
 LONG_BOX_WORDS = 30

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from talentloop.schemas.candidate import Certificate
 from talentloop.serving.language import having
 from talentloop.serving.language.certificate_list import Alias, certificate_names, listed_certificates
 from talentloop.serving.language.cues import HAS_HAN, lowered
@@ -101,16 +100,6 @@ def deciding(text: str) -> dict[str, Mention]:
 def weight(one: Mention) -> float:
     doubts = {"other": BARE + 0.5, "pending": NAMED + 0.5, "negated": CLAIMED + 0.5, "expired": CLAIMED + 0.5}
     return doubts.get(one.status, one.firmness)
-
-
-def read(text: str) -> list[Certificate]:
-    """The writer's own: held, pending or expired."""
-    mentions = sorted(deciding(text).values(), key=lambda one: one.start)
-    return [
-        Certificate(name=one.name, status=one.status)
-        for one in mentions
-        if one.status == "held" or one.status == "pending" or one.status == "expired"
-    ]
 
 
 @lru_cache(100_000)

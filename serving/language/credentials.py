@@ -1,4 +1,4 @@
-"""Keys for what a person holds: the right to work, clearances, languages and the user's own attributes."""
+"""Keys for what a person holds: the right to work, clearances and languages."""
 
 import re
 from collections.abc import Iterable
@@ -6,8 +6,7 @@ from functools import cache, lru_cache
 
 from babel import Locale
 
-from talentloop.schemas.base import Scalar
-from talentloop.serving.language.folding import fold, label
+from talentloop.serving.language.folding import label
 from talentloop.serving.language.places import LOCALES, country_code
 
 EU = "AT BE BG HR CY CZ DK EE FI FR DE GR HU IE IT LV LT LU MT NL PL PT RO SK SI ES SE"
@@ -121,12 +120,6 @@ def listed_language(skill: str) -> str | None:
     name = re.split(r"[(:（]| - ", skill)[0]
     named = language(name)
     return named if len(name) > 3 and label(name) in _languages() and named in _widely_spoken() else None
-
-
-def attribute(name: str, value: Scalar) -> str:
-    """One keyword for a name and a value, so that any number of names share one field. 5, 5.0 and "5" agree."""
-    text = str(int(value) if isinstance(value, float) and value.is_integer() else value)
-    return f"{name.casefold()}\x1f{' '.join(fold(text).split())}"
 
 
 @cache

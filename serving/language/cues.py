@@ -14,22 +14,23 @@ Meaning = TypeVar("Meaning")
 TEXTS_KEPT = 128
 """Enough for the passages and titles of one résumé, which several readers go through in turn."""
 HAS_HAN = re.compile(f"[{HAN}]").search
-_SPACES = bytes(
+SPACES = bytes(
     code if code < 128 and (chr(code).isalnum() or chr(code) in "+#&") else 32 for code in range(256)
 )
+"""For `bytes.translate`: a space for each byte that is no part of a word."""
 
 
 @lru_cache(TEXTS_KEPT)
 def lowered(text: str) -> str:
     """`aligned`, kept for the next reader of the same text."""
     # A stray Â is what a wrong decoding leaves before a hard space or ®.
-    return aligned(text.replace("İ", "I").replace("Â\xa0", "  ").replace("Â®", " ®"))
+    return aligned(text.replace("Â\xa0", "  ").replace("Â®", " ®"))
 
 
 @lru_cache(TEXTS_KEPT)
 def spaced(text: str) -> bytes:
     """A byte for each character: letters and digits in lower case, and a space for all else."""
-    return lowered(text).encode("ascii", "replace").translate(_SPACES)
+    return lowered(text).encode("ascii", "replace").translate(SPACES)
 
 
 @lru_cache(TEXTS_KEPT)

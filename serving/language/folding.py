@@ -15,6 +15,8 @@ LONGEST_REMEMBERED = 40
 WORD = re.compile(f"[^\\W\\d_{HAN}]+")
 """Letters, in the scripts that put spaces between words."""
 
+is_han = re.compile(f"[{HAN}]").match
+"""Whether a text starts with a Chinese character."""
 _MARKS = re.compile("[\u0300-\u036f\u00ad\u200b-\u200d\ufeff\ud800-\udfff®™]")
 _ACCENTED = re.compile("[\xc0-\u024f\u0370-\u052f\u1e00-\u1eff’]")
 _ASCII = bytes(range(128))

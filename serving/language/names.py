@@ -8,14 +8,13 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from talentloop.schemas.reading import Span
-from talentloop.serving.language.folding import aligned
+from talentloop.serving.language.folding import aligned, is_han
 from talentloop.serving.language.naming import (
     CAPITAL,
     HONORIFIC,
     PARTICLES,
     VERB,
     WORDS,
-    is_han,
     is_word,
     stated_names,
 )

@@ -7,7 +7,7 @@ from itertools import takewhile
 
 from ahocorasick_rs import AhoCorasick, Implementation
 
-from talentloop.serving.language.folding import HAN, fold
+from talentloop.serving.language.folding import HAN, fold, is_han
 from talentloop.serving.language.lists import listed
 from talentloop.serving.language.skills import known, skill_terms
 from talentloop.serving.language.titles import is_role, names_role, title_like
@@ -30,7 +30,6 @@ VERB = (
     r"|ist|war|hat|arbeitet|leitet|verfügt|spricht|[a-zäöü]{3,}(?:ete|erte|elte)|es|fue|tiene|ha|trabaja|[a-z]{3,}ó)\b"
 )
 WORDS = re.compile(rf"[{HAN}]+|{LETTER}+")
-is_han = re.compile(f"[{HAN}]").match
 
 _PARTICLE = f"(?:{'|'.join(sorted(PARTICLES))})"
 _PIECE = rf"(?:{CAPITAL}\.|{LETTER}++)"

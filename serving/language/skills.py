@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 from typing import NamedTuple
 
@@ -179,13 +179,25 @@ def written(skill: str) -> list[str]:
     return _written().get(skill, [])
 
 
+def listed_skills() -> list[str]:
+    """The usual names in `data/skills.txt`, in its order."""
+    return [usual for usual, _, _ in _entries()]
+
+
+def _entries() -> Iterator[tuple[str, list[str], str]]:
+    """Each listed skill's usual name, all its names with their marks, and the skill that it is a form of."""
+    for entry in "; ".join(lines("skills")).split("; "):
+        spelt, _, broader = entry.partition(" > ")
+        names = spelt.split(" = ")
+        yield names[0].lstrip("~^"), names, broader
+
+
 @cache
 def _written() -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
-    for entry in "; ".join(lines("skills")).split("; "):
-        names = [name.lstrip("~^") for name in entry.partition(" > ")[0].split(" = ")]
-        for skill in with_parts(names[:1]):
-            found.setdefault(skill, []).extend(names)
+    for usual, names, _ in _entries():
+        for skill in with_parts([usual]):
+            found.setdefault(skill, []).extend(name.lstrip("~^") for name in names)
     return found
 
 
@@ -279,17 +291,15 @@ def _listed() -> dict[str, Alias]:
     aliases = {
         " ".join(terms(phrase)): Alias("") for line in lines("not_skills") for phrase in line.split("; ")
     }
-    for line in lines("skills"):
-        for entry in line.split("; "):
-            names = entry.partition(" > ")[0].split(" = ")
-            for name in names:
-                spelling = name[1:] if name[0] == "~" else ""
-                letters = name.split()[-1].lstrip("^").lower() if name[0] == "^" else ""
-                acronym = name if re.fullmatch("[A-Z]{3,}", name) else ""
-                alias = Alias(names[0].lstrip("~^"), spelling, letters, acronym)
-                aliases[" ".join(terms(name))] = alias
-                # Terms drop the ampersand of "Airframe & Powerplant".
-                aliases.setdefault(" ".join(terms(name.replace(" and ", " "))), alias)
+    for usual, names, _ in _entries():
+        for name in names:
+            spelling = name[1:] if name[0] == "~" else ""
+            letters = name.split()[-1].lstrip("^").lower() if name[0] == "^" else ""
+            acronym = name if re.fullmatch("[A-Z]{3,}", name) else ""
+            alias = Alias(usual, spelling, letters, acronym)
+            aliases[" ".join(terms(name))] = alias
+            # Terms drop the ampersand of "Airframe & Powerplant".
+            aliases.setdefault(" ".join(terms(name.replace(" and ", " "))), alias)
     return aliases
 
 
@@ -297,9 +307,7 @@ def _listed() -> dict[str, Alias]:
 def _parts() -> dict[str, list[str]]:
     aliases = _built_in()
     parts: dict[str, list[str]] = {}
-    for entry in "; ".join(lines("skills")).split("; "):
-        names, _, stated = entry.partition(" > ")
-        skill = names.split(" = ")[0].lstrip("~^")
+    for skill, _, stated in _entries():
         words = unpaused(marked_short(skill)).split()
         spans = [" ".join(words[a:b]) for a in range(len(words)) for b in range(a + 1, len(words) + 1)]
         held = [aliases[span].skill for span in spans if span in aliases and not aliases[span].spelling]

@@ -2,10 +2,9 @@
 
 import re
 
+from talentloop.schemas.reading import Span
 from talentloop.serving.language.cues import HAS_HAN
 from talentloop.serving.language.words import PAUSE, TOKEN, chunk_terms, marked_short
-
-Span = tuple[int, int]
 
 
 def traced(text: str, *, short: bool) -> tuple[str, dict[int, Span]]:

@@ -10,7 +10,7 @@ from operator import itemgetter
 
 import Stemmer
 
-from talentloop.serving.language.folding import HAN, Memo, fold
+from talentloop.serving.language.folding import HAN, Memo, fold, is_han
 from talentloop.serving.language.gender import neutral, neutral_chunk, neutral_phrases
 from talentloop.serving.language.lists import listed
 
@@ -28,7 +28,6 @@ TOKEN = re.compile(
     | [,;:!?()|•·、。]|\.$""",
     re.VERBOSE | re.IGNORECASE,
 )
-_IS_HAN = re.compile(f"[{HAN}]").match
 _PRONOUN_IT = re.compile(r"\W*[Ii]t(?:['’]s)?\W*")
 _TYPED_UMLAUT = re.compile(r"(?<=f)ue(?=hr)|(?<=pr)ue(?=f)|(?<=b)ue(?=ro)|(?<=\w\w)ae(?=ft|nn|uf|t$|ts)")
 _PLURAL = re.compile(
@@ -93,7 +92,7 @@ def _root(word: str) -> str:
 def _short_chunk(chunk: str) -> str:
     found: list[str] = []
     for token in TOKEN.findall(fold(chunk)):
-        if _IS_HAN(token):
+        if is_han(token):
             found += [token[start : start + 2] for start in range(max(len(token) - 1, 1))]
         elif token == ".net":
             found.append(token)

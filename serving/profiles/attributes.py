@@ -24,9 +24,13 @@ def keywords(attributes: Mapping[str, Scalar | list[Scalar] | None] | None) -> l
 
 
 def keyword(name: str, value: Scalar) -> str:
+    return prefix(name) + as_text(value)
+
+
+def as_text(value: Scalar) -> str:
     """5, 5.0 and "5" agree, and so do values that differ in case."""
     text = str(int(value) if isinstance(value, float) and value.is_integer() else value)
-    return prefix(name) + _short(" ".join(fold(text).split()))
+    return _short(" ".join(fold(text).split()))
 
 
 def prefix(name: str) -> str:

@@ -35,7 +35,7 @@ def mapping(dim: int) -> dict[str, Any]:
 
 def vectors(encoder: Encoder, profiles: Sequence[ParsedProfile]) -> tuple[Vectors, Vectors]:
     """Each person's title vector and profile vector. Either is zero where there is nothing to read."""
-    titles = encoder.titles([one.title or "" for one in profiles])
+    titles = encoder.titles([one.title for one in profiles])
     texts = encoder.passages([" ".join([*one.earlier_titles, *one.skills, one.text]) for one in profiles])
     return titles, unit(TITLE_SHARE * titles + (1 - TITLE_SHARE) * texts)
 
@@ -84,8 +84,8 @@ def _packed(
         Described(
             one.id,
             ref,
-            _facts(parsed.candidate, parsed, now),
-            words(parsed)._replace(skills=its.skills),
+            _facts(parsed, now),
+            Words(parsed.title, parsed.earlier_titles, its.skills),
             its.holdings,
         )
         for (one, ref, parsed), its in zip(people, had, strict=True)
@@ -93,11 +93,8 @@ def _packed(
     return cards.pack(described, titles, profiles), profiles
 
 
-def words(parsed: ParsedProfile) -> Words:
-    return Words(parsed.title or "", parsed.earlier_titles, parsed.skills)
-
-
-def _facts(candidate: Candidate, parsed: ParsedProfile, now: datetime) -> Facts:
+def _facts(parsed: ParsedProfile, now: datetime) -> Facts:
+    candidate = parsed.candidate
     lat, lon = parsed.point or (None, None)
     return Facts(
         years=parsed.years,

@@ -50,7 +50,7 @@ class Intent:
     @property
     def job_text(self) -> str | None:
         """The search box that the job was made from. Its syntax binds every search for the job."""
-        return getattr(self.job, "text", None)
+        return self.job.text if self.job else None
 
     @property
     def filters(self) -> list[Filters]:

@@ -14,7 +14,6 @@ from numpy.typing import NDArray
 
 from talentloop.schemas.requirements import Requirement
 from talentloop.serving.language import skills
-from talentloop.serving.language.lists import lines
 from talentloop.serving.language.practices import is_practice
 from talentloop.serving.profiles.cards import Cards, Column
 from talentloop.serving.profiles.holdings import EARLIER, LONG_AGO, NOW
@@ -137,8 +136,5 @@ def _neighbours(asked: tuple[str, ...]) -> list[tuple[str, float]]:
 
 @cache
 def _practices() -> tuple[list[str], Vectors]:
-    entries = "; ".join(lines("skills")).split("; ")
-    names = list(
-        filter(is_practice, (one.partition(" > ")[0].split(" = ")[0].lstrip("~^") for one in entries))
-    )
+    names = list(filter(is_practice, skills.listed_skills()))
     return names, phrase_encoder().titles(names)

@@ -9,17 +9,15 @@ from datetime import datetime
 from typing import Any, Protocol, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from talentloop.serving.profiles.cards import Cards, Column, Rows, day_of
 from talentloop.serving.search.query.intent import Intent
 from talentloop.serving.search.rank import judge, l2_input, settling
 from talentloop.serving.search.rank.features import Pool, feature_columns
 from talentloop.serving.search.rank.fusion import INPUTS
+from talentloop.serving.search.rank.judge import Mask
 from talentloop.serving.search.rank.ranking import Ranking, ranks
 from talentloop.serving.text.encoder import known
-
-Mask = NDArray[np.bool_]
 
 
 class Ranker(Protocol):

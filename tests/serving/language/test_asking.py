@@ -3,9 +3,10 @@ from datetime import date
 import pytest
 
 from talentloop.schemas.candidate import Candidate
-from talentloop.serving.language.asking import Example, Vocabulary, preferences
+from talentloop.serving.language.asking import Example, preferences
 from talentloop.serving.language.description import telling
 from talentloop.serving.language.profile import read
+from talentloop.serving.language.skills import Vocabulary
 
 POSTING = """For over 20 years, Acme has made rockets. We have 15 years of experience in orbit.
 We are looking for an experienced Senior Data Engineer to join us. You will work with Product Managers.

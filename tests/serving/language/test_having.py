@@ -116,7 +116,8 @@ def test_a_listed_skill_can_take_itself_back():
     ],
 )
 def test_a_certificate_is_held_pending_expired_or_not_the_writers(text, name, status):
-    assert {one.name: one.status for one in certificates.read(text)}.get(name) == status
+    found = certificates.deciding(text).get(name)
+    assert (found.status if found and found.status not in ("negated", "other") else None) == status
 
 
 def test_certificates_have_usual_names_and_bring_others_with_them():

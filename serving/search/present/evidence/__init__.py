@@ -11,9 +11,11 @@ from typing import NamedTuple
 from ahocorasick_rs import BytesAhoCorasick
 
 from talentloop.schemas.candidate import Candidate
+from talentloop.schemas.reading import Span
 from talentloop.schemas.result import Evidence
 from talentloop.schemas.search import Preferences
 from talentloop.serving.language.box import parse
+from talentloop.serving.language.cues import HAS_HAN, SPACES
 from talentloop.serving.language.description import without_years
 from talentloop.serving.language.folding import HAN, aligned, fold
 from talentloop.serving.language.skills import (
@@ -35,10 +37,6 @@ PLACES_WEIGHED = 40
 PLACES_TRIED = 3
 KEYWORDS = 8
 JOBS_READ = 10
-
-Span = tuple[int, int]
-_HAS_HAN = re.compile(f"[{HAN}]").search
-_SPACED = bytes(code if chr(code).isalnum() or chr(code) in "+#&" else 32 for code in range(256))
 
 
 class _Sought(NamedTuple):
@@ -126,7 +124,7 @@ def _beginning(term: str) -> bytes:
 
 
 def _spaced(folded: str) -> bytes:
-    return folded.encode("ascii", "replace").translate(_SPACED)
+    return folded.encode("ascii", "replace").translate(SPACES)
 
 
 def _passages(texts: Texts) -> Iterator[tuple[str, str | None]]:
@@ -183,9 +181,9 @@ def _around(passage: str, place: int) -> list[str]:
     start = max(place - LEAD_CHARACTERS, 0)
     chunks = passage[start : start + PASSAGE_CHARACTERS].split()
     goes_on = start + PASSAGE_CHARACTERS < len(passage)
-    if goes_on and len(chunks) > 1 and not _HAS_HAN(chunks[-1]):
+    if goes_on and len(chunks) > 1 and not HAS_HAN(chunks[-1]):
         chunks.pop()
-    if start and len(chunks) > 1 and len(chunks[0]) < LEAD_CHARACTERS and not _HAS_HAN(chunks[0]):
+    if start and len(chunks) > 1 and len(chunks[0]) < LEAD_CHARACTERS and not HAS_HAN(chunks[0]):
         del chunks[0]
     return ["…"] * (start > 0) + chunks + ["…"] * goes_on
 
@@ -220,7 +218,7 @@ def _spans(chunks: list[str], sought: _Sought) -> list[Span]:
 def _inside(chunk: str, marks: frozenset[str]) -> tuple[Span, ...]:
     spans: list[Span] = []
     for token in TOKEN.finditer(chunk):
-        if _HAS_HAN(token[0]):
+        if HAS_HAN(token[0]):
             pairs = range(token.start(), token.end())
             spans += [(at, min(at + 2, token.end())) for at in pairs if chunk[at : at + 2] in marks]
         elif not marks.isdisjoint(terms(token[0])):

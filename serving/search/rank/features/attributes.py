@@ -18,7 +18,7 @@ import numpy as np
 
 from talentloop.infra.settings.protected import is_protected
 from talentloop.schemas.candidate import Attributes
-from talentloop.serving.language import credentials
+from talentloop.serving.profiles.attributes import as_text
 from talentloop.serving.profiles.cards import Column
 from talentloop.serving.search.query.intent import Intent
 from talentloop.serving.search.rank.features.declaration import Pool
@@ -40,7 +40,7 @@ def values_of(attributes: Attributes | None, name: str) -> list[str]:
     """As the index holds them. `name` is case-folded."""
     given = [held for key, held in (attributes or {}).items() if key.casefold() == name]
     values = [value for held in given for value in (held if isinstance(held, list) else [held])]
-    return [credentials.attribute("", value)[1:] for value in values if value is not None]
+    return [as_text(value) for value in values if value is not None]
 
 
 def categories(name: str, people: Iterable[Iterable[str]]) -> list[str]:
