@@ -182,14 +182,14 @@ def _judged(text: str, start: int, end: int, alias: Alias) -> Mention | None:
     opening = before.rpartition("\n")[2]
     line = text[start - len(opening) : end + len(after)]
     claimed = bool(_CLAIM_BEFORE.search(opening[-45:]) or _CLAIM_AFTER.match(after))
-    listed = bool(_ITEM_BEFORE.search(opening[-8:]) and _ITEM_AFTER.match(after))
-    headed = _under_heading(lower, start)
     if alias.capitals and not (
         written.rstrip("s").isupper()
         or (len(written) > 8 and written.istitle())
         or (claimed and not alias.ambiguous)
     ):
         return None
+    listed = bool(_ITEM_BEFORE.search(opening[-8:]) and _ITEM_AFTER.match(after))
+    headed = _under_heading(lower, start)
     if alias.ambiguous and not (
         (claimed and _PAPER.search(f"{opening[-22:]} {after[:30]}")) or (listed and headed)
     ):

@@ -80,7 +80,8 @@ def read(sent: Candidate, today: date, stored: Reading | None = None) -> ParsedP
         return _short(without_names(text, names, whole_only=True) if named else text)
 
     prose = passages(sent, candidate, reading)
-    held = [short(job.title) for job in jobs if job.title]
+    titled = [(job, short(job.title)) for job in jobs if job.title]
+    held = [its for _, its in titled]
     title = short(candidate.title or "") if candidate.title or not held else held[0]
     earlier = [other for other in dict.fromkeys(held) if other.text and other.terms != title.terms]
     companies = GAP.join(dict.fromkeys(short(job.company).terms for job in jobs if job.company))
@@ -89,7 +90,7 @@ def read(sent: Candidate, today: date, stored: Reading | None = None) -> ParsedP
     text = " ".join([plain for plain, _ in analyses if plain])
     marked_text = "".join([marked for _, marked in analyses])
     counts: Counter[str] = Counter()
-    uses = [(job, short(job.title).skills) for job in jobs if job.title]
+    uses = [(job, its.skills) for job, its in titled]
     for passage, (plain, marked) in zip(prose, analyses, strict=True):
         counts.update(found := built_in().shown(passage.text, marked, plain))
         uses += [(passage.job, tuple(found))] if passage.job else []

@@ -150,10 +150,9 @@ def in_item(item: str) -> tuple[str, ...]:
     """The skills in one item of a skill list, which may be "Python (advanced)" or "SQL and Java"."""
     if name := known(item):
         return (name,)
-    found = built_in().find(marked_short(item), item, short=True)
-    if having.doubts(item) or having.disowns(item):
+    if not terms(item) or having.doubts(item) or having.disowns(item):
         return ()
-    return (*found, canonical(item)) if terms(item) else ()
+    return *built_in().find(marked_short(item), item, short=True), canonical(item)
 
 
 @lru_cache(50_000)

@@ -75,16 +75,17 @@ class Scores:
         totals = np.cumsum(margins, axis=0)
         firsts, afters, *_ = np.array(runs).T
         means = (totals[afters - 1] - totals[firsts - 1]) / (afters - firsts)[:, None]
+        fitting = means.argmax(axis=1).tolist()
         dateless = [
             run
-            for run, label in zip(runs, means.argmax(axis=1).tolist(), strict=True)
+            for run, label in zip(runs, fitting, strict=True)
             if label + 1 == _DATE and not _DATED.search(self._text, run[2], run[3])
         ]
         if dateless and not again:
             for first, after, *_ in dateless:
                 self._scores[first:after, _DATE] = -30
             return self.tags(again=True)
-        best = zip(runs, means.argmax(axis=1).tolist(), means.max(axis=1).tolist(), strict=True)
+        best = zip(runs, fitting, means.max(axis=1).tolist(), strict=True)
         tags = [
             self._tag(LABELS[label + 1], start, end, line, score)
             for (*_, start, end, line), label, score in best

@@ -74,6 +74,8 @@ class Entry:
             if tag.label in labels:
                 before = _WORDS_BEFORE.search(text, max(tag.start - 45, 0), tag.start)
                 after = _WORDS_AFTER.match(text, tag.end)
+                if not (before or after):
+                    continue
                 others = [
                     one for one in (*near, *self.tags) if one != tag and (towns < 2 or one.label != "place")
                 ]
