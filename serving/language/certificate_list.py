@@ -12,12 +12,15 @@ class Entry(NamedTuple):
     aliases: list[str]
     implied: list[str]
     unless: list[str]
+    """Words near the name that show it to mean something else."""
 
 
 class Alias(NamedTuple):
     name: str
     ambiguous: bool
+    """It has other meanings, so it counts only beside a word such as "certified", or in a list of certificates."""
     capitals: bool
+    """In lower case it is taken for an everyday word."""
     plural: bool = False
 
 

@@ -60,6 +60,7 @@ class Outcomes:
 
     async def for_job(self, stores: Stores, job_id: str) -> Verdicts:
         (built, found), miss = await asyncio.gather(self._held(stores, job_id), stores.markers.last_miss())
+        # Redis is complete only if it was rebuilt after the last write that it missed.
         if not built.startswith(f"{miss}:"):
             by_person = defaultdict(list)
             for record in await stores.within(Scope(stores.scope.tenant)).on_job(job_id):

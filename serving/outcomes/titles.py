@@ -17,7 +17,10 @@ CACHED_CONTEXTS = 500_000
 
 
 class Titles:
-    """The vector of each context's title. Row 0, all zeros, stands for a title that is unknown."""
+    """The vector of the title of each context: the job or the search that some feedback was about.
+
+    Row 0, all zeros, stands for a title that is unknown.
+    """
 
     def __init__(self, redis: Any, key: str, version: object = None) -> None:
         self.version = version

@@ -53,10 +53,14 @@ class Scores:
         scores[ends, BEGINS] += LINE_ENDS
 
     def tags(self, *, again: bool = False) -> list[Tag]:
-        """A run of labelled tokens is cut only where one begins, and takes the label that fits all of it best."""
+        """A run of labelled tokens is cut only where one begins, and takes the label that fits all of it best.
+
+        A run that is labelled a date and holds none loses that label, and all is decoded `again`, once.
+        """
         margins = self._scores[:, 1:BEGINS] - self._scores[:, :1]
         labels = np.where(np.exp(np.minimum(margins, 1)).sum(axis=1) > 1, margins.argmax(axis=1), -1).tolist()
         begins = self._scores[:, BEGINS].tolist()
+        # Each is its first row, the row after its last, its start and end in the text, and its line.
         runs: list[list[int]] = []
         last = before = -1
         for number, row in self._rows.items():

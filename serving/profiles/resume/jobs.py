@@ -12,7 +12,7 @@ from talentloop.serving.profiles.resume.periods import Period
 from talentloop.serving.profiles.resume.tagger import Tagged
 
 BOTH_NAMED = 7.0
-"""In log-odds."""
+"""The log-odds in favour of reading an entry so that it has both a title and a company."""
 
 _BREAK = re.compile(
     r"career break|(?:parental|maternity|paternity|family|medical) leave(?! cover)|sabbatical|gap year|unemployed"

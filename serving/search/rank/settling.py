@@ -23,6 +23,7 @@ from talentloop.serving.text.cross_encoder import phrase_encoder
 from talentloop.serving.text.encoder import Vectors
 
 Sort = Literal["role", "practice", "sure"]
+"""Of a must: the two that a model weighs, and any other, which keeps the cost that the rules gave it."""
 Weights = Mapping[Sort, Mapping[str, float]]
 
 WEIGHTS: Weights = {

@@ -119,7 +119,7 @@ def l2(intent: Intent, cards: Cards, scored: Ranking, model: Ranker, depth: int)
     if len(missing) and not model.manifest.orders_the_rest:
         verdicts = {name: column[missing] for name, column in scored.stages.items()}
         if (settled := settling.tiers(intent, cards.take(missing), verdicts)) is not None:
-            # Whom L2 did not read stays behind those whom it did.
+            # Near misses that L2 did not read stay behind those that it did.
             tier = np.where(tier > 0, tier + settled.max(), tier)
             tier[missing] = settled
     return scored.with_stages(l2=scores, tier=tier)

@@ -103,8 +103,7 @@ def _is_a_choice(lower: str, listed: list[Thing], typed: bool) -> bool:
 
 def _joined_by_or(lower: str, listed: list[Thing]) -> list[list[Thing]]:
     groups = [[listed[0]]]
-    run = 1
-    """How many of the last groups are joined by commas alone."""
+    run = 1  # how many of the last groups are joined by commas alone
     for before, thing in pairwise(listed):
         gap = lower[before.end : thing.start]
         if OR.fullmatch(gap):
