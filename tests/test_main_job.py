@@ -1,7 +1,6 @@
 """The whole loop through the public interfaces alone: on generated people, and on real résumés and postings."""
 
 import json
-import time
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +10,7 @@ import pytest
 from talentloop.infra import local
 from talentloop.infra.client import Client
 from talentloop.retrain.simulation.pool import openings, people
+from tests.waiting import eventually
 
 
 class World(NamedTuple):
@@ -73,9 +73,9 @@ def test_people_are_found_and_feedback_leads_to_a_version_that_serves(request, s
         trained = talentloop(settings.home, "train", "--json")
         assert trained["passed"], trained
         talentloop(settings.home, "models", "promote", trained["version"], "--json")
-        deadline = time.monotonic() + 60
-        while {search(text="chef")["model"], client.search("chef").model} != {trained["version"]}:
-            assert time.monotonic() < deadline
+        eventually(
+            lambda: {search(text="chef")["model"], client.search("chef").model} == {trained["version"]}
+        )
 
     local.down(settings)
     local.up(settings)

@@ -1,9 +1,7 @@
 import asyncio
-import inspect
 import itertools
 import json
 import struct
-import time
 from contextlib import asynccontextmanager
 from datetime import UTC, datetime, timedelta
 
@@ -28,6 +26,7 @@ from talentloop.streams.app import serve
 from talentloop.streams.indexing.lifecycle import Lifecycle
 from talentloop.streams.indexing.writer import Indexer
 from talentloop.streams.outcomes.projector import OutcomeProjector
+from tests.waiting import until
 
 
 class World:
@@ -134,11 +133,7 @@ class World:
         await self.until(lambda: asyncio.to_thread(forget))
         assert await self.lag()
 
-    async def until(self, check, seconds=60):
-        deadline = time.monotonic() + seconds
-        while not (await found if inspect.isawaitable(found := check()) else found):
-            assert time.monotonic() < deadline, "it did not happen in time"
-            await asyncio.sleep(0.1)
+    until = staticmethod(until)
 
     async def lag(self):
         return sum((await asyncio.to_thread(kafka.lag, self.settings)).values())

@@ -14,6 +14,7 @@ from talentloop.serving.models.cache import MANIFEST_TAG
 from talentloop.serving.models.champions import Champions
 from talentloop.serving.models.version import Model, cold_start_graph, sha256
 from talentloop.serving.text.own_encoder import SHIPPED
+from tests.waiting import until
 
 
 @pytest.fixture
@@ -57,12 +58,6 @@ async def following(settings):
 
 async def ready(_):
     return True
-
-
-async def until(condition):
-    async with asyncio.timeout(30):
-        while not condition():
-            await asyncio.sleep(0.05)
 
 
 async def move_alias(registry, version):
