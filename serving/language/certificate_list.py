@@ -20,7 +20,7 @@ class Alias(NamedTuple):
     ambiguous: bool
     """It has other meanings, so it counts only beside a word such as "certified", or in a list of certificates."""
     capitals: bool
-    """In lower case it is taken for an everyday word."""
+    """It counts only with its capitals, or beside such a word."""
     plural: bool = False
 
 

@@ -3,7 +3,6 @@
 A quick search for the beginnings of the wanted words picks a passage, and only that passage is analysed.
 """
 
-import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -17,7 +16,7 @@ from talentloop.schemas.search import Preferences
 from talentloop.serving.language.box import parse
 from talentloop.serving.language.cues import HAS_HAN, SPACES
 from talentloop.serving.language.description import without_years
-from talentloop.serving.language.folding import HAN, aligned, fold
+from talentloop.serving.language.folding import aligned, fold
 from talentloop.serving.language.skills import (
     built_in,
     canonical,

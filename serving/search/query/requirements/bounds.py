@@ -30,7 +30,8 @@ _AT_MOST = re.compile(
     r"|maximal|bis zu|weniger als|como maximo|maximo(?: de)?|hasta|menos de|no mas de)|<=?|≤|不超过|最多|少于) ?$"
 )
 _OR_LESS = re.compile(
-    r"(?:'? of experience)? ?(?:or (?:less|fewer|under)(?! than| \d)|max(?:imum)?\b|at most|o menos|como maximo|以[下内])"
+    r"(?:'? of experience)? ?(?:or (?:less|fewer|under)(?! than| \d)|max(?:imum)?\b"
+    r"|at most|o menos|como maximo|以[下内])"
 )
 _AT_LEAST = re.compile(
     r"\b(?:no less than|not less than|no fewer than|no menos de|nicht weniger als) $|不少于$"
