@@ -170,14 +170,17 @@ class Enrichment:
         )
         if not semantic.cards:
             return
-        packed = list(dict.fromkeys(semantic.cards + keywords.cards))
+        packed = list(dict.fromkeys([*semantic.cards, *keywords.cards]))
         cards = Cards.unpack(packed, encoder.dim)
         title_of = dict(zip(packed, _titles(cards), strict=True))
         titles = list(dict.fromkeys(title_of.values()))
         # By title, so that people with the same one score alike even where a retriever's cut parts them.
         legs = []
         for hits, absent in ((semantic, min(semantic.scores)), (keywords, 0)):
-            best = {title_of[card]: score for card, score in reversed(list(zip(*hits, strict=True)))}
+            best = {
+                title_of[card]: score
+                for card, score in reversed(list(zip(hits.cards, hits.scores, strict=True)))
+            }
             legs.append(np.array([best.get(title, absent) for title in titles], np.float32))
         known = await self.llm.cached(titles, related.tenant)
         described = np.array([title in known and bool(known[title].summary) for title in titles])
