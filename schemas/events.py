@@ -13,7 +13,7 @@ from talentloop.schemas.candidate import Attributes, Candidate, Location
 from talentloop.schemas.dates import Moment
 from talentloop.schemas.errors import InvalidInput
 from talentloop.schemas.filters import Filters
-from talentloop.schemas.requirements import Requirement
+from talentloop.schemas.requirements import Requirements
 from talentloop.schemas.scope import DEFAULT_TENANT, Tenant
 
 Action = Literal["apply", "click", "contact", "reply", "shortlist", "interview", "hire", "reject"]
@@ -37,8 +37,8 @@ class Job(Lenient):
     text: Annotated[str, Field(max_length=limits.SEARCH_BOX_CHARACTERS)] | None = Field(
         None, description="What the job's searches have in the search box."
     )
-    requirements: list[Requirement] | None = Field(
-        None, max_length=limits.FILTER_ITEMS, description="In place of those read from the description."
+    requirements: Requirements | None = Field(
+        None, description="In place of those read from the description."
     )
 
     @model_validator(mode="after")
