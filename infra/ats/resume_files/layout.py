@@ -94,4 +94,4 @@ def _take_largest(page: list[Piece]) -> str:
         return ""
     for piece in largest:
         page.remove(piece)
-    return " ".join(piece.text for piece in largest)
+    return spelling.one_line("\n".join(piece.text for piece in largest))

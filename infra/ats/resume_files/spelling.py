@@ -41,7 +41,12 @@ def repaired(text: str) -> str:
 
 
 def one_line(cell: str) -> str:
-    return " ".join(repaired(cell).split("\n")) if "\n" in cell else cell
+    """A double name that was wrapped at its hyphen gets no space."""
+    return (
+        re.sub(r"(?<=[^\W\d]-)\n(?=[A-ZÀ-Þ])", "", repaired(cell)).replace("\n", " ")
+        if "\n" in cell
+        else cell
+    )
 
 
 def unspaced(text: str) -> str:

@@ -127,6 +127,11 @@ def test_a_table_cell_that_wraps_stays_whole():
     assert lines(page) == ["March 2019 - June 2021\tBuyer", "Holm Mills"]
 
 
+def test_a_name_that_wraps_at_its_hyphen_stays_whole():
+    page = [(50, 50, "Ana Ortiz-", 24), (50, 78, "Brandt", 24), *column(50, 120, DUTY, DUTY, DUTY)]
+    assert lines(page)[0] == "Ana Ortiz-Brandt"
+
+
 def test_a_file_that_cannot_be_read_says_why(monkeypatch):
     page = [(50, 50, "Cook")]
     for data, cause in [
