@@ -22,7 +22,7 @@ _INCLUSIVE = re.compile(
 )
 _CHINESE = re.compile("她|女士|先生|小姐|[男女](?:性|生)?(?![装科排篮足])")
 _HEALTH = re.compile(r"\b((?:wo)?men)['’]?s['’]? (health|wear)", re.IGNORECASE)
-_HEALTH_CUE = re.compile(r"s (?:[Hh]ealth|[Ww]ear)")
+_HEALTH_CUE = re.compile(r" (?:[Hh]ealth|HEALTH|[Ww]ear|WEAR)")
 _LEAVE = re.compile(r"\b[mp]aternity(?= leave)", re.IGNORECASE)
 
 

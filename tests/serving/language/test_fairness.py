@@ -215,5 +215,9 @@ def test_a_resume_pasted_as_a_description_asks_for_no_name():
     assert asked[0] == asked[1]
 
 
+def test_a_line_of_work_in_capitals_stays_one():
+    assert reading("Led the WOMEN'S HEALTH unit.").fields == reading("Led the women's health unit.").fields
+
+
 def test_leave_in_capitals_tells_no_gender():
     assert reading("Back from MATERNITY LEAVE.") == reading("Back from PATERNITY LEAVE.")
