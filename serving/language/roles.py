@@ -2,6 +2,7 @@
 
 import re
 from functools import cache, lru_cache
+from itertools import product
 from typing import NamedTuple
 
 from talentloop.serving.language.lists import lines
@@ -41,6 +42,10 @@ class Role(NamedTuple):
     narrowed_by: tuple[str, ...]
     """Stems, without levels such as "senior"."""
 
+    def is_a(self, other: "Role") -> bool:
+        """As an ICU nurse is a nurse."""
+        return self.head == other.head and set(other.narrowed_by) <= set(self.narrowed_by)
+
     def narrows_to(self, skill: str) -> bool:
         """As a sales manager's title does to sales."""
         return set(stems(_usual(skill))) <= set(self.narrowed_by)
@@ -78,6 +83,18 @@ def roles_in(title: str) -> tuple[Role, ...]:
     return tuple(found)
 
 
+def roles_held(title: str) -> list[Role]:
+    """Those that it names, and those that come with them: a backend engineer is a developer too."""
+    named = roles_in(title)
+    also = [
+        Role(other.head, (*role.narrowed_by, *other.narrowed_by))
+        for role in named
+        for listed, other in _also().get(role.head, ())
+        if role.is_a(listed)
+    ]
+    return [*named, *also]
+
+
 @lru_cache(100_000)
 def is_helper(title: str) -> bool:
     """Whether it names someone who helps a trade and does not practise it, as a nursing assistant does."""
@@ -104,6 +121,17 @@ def other_spellings(title: str) -> tuple[str, ...]:
 
 def _usual(text: str) -> list[str]:
     return _spellings().sub(lambda found: _same()[found[0]], " ".join(terms(text))).split()
+
+
+@cache
+def _also() -> dict[str, list[tuple[Role, Role]]]:
+    """By head: a listed role, and one that comes with it."""
+    found: dict[str, list[tuple[Role, Role]]] = {}
+    for line in lines("also_roles"):
+        for other, head, word in product(*(column.split("; ") for column in line.split(" | "))):
+            listed = roles_in(f"{word} {head}")[0]
+            found.setdefault(listed.head, []).append((listed, roles_in(other)[0]))
+    return found
 
 
 @cache

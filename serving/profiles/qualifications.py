@@ -18,7 +18,7 @@ MAPPING: dict[str, Any] = {
     # What the text names and the person does not have, for skills outside the vocabulary.
     "lacks": {"type": "text", "analyzer": "terms", "norms": False},
 }
-FULL_CHARACTERS = 300
+FULL_BYTES = 300
 """A profile with this much text would have named a skill or a licence that the person has."""
 MOST_SKILLS = 300
 MOST_JOBS = 12
@@ -106,12 +106,17 @@ def finished_level(entry: Education) -> int:
 
 def written_in(text: str) -> str | None:
     """The language of a résumé, which its writer speaks whether or not they say so."""
-    if len(text) < FULL_CHARACTERS:
+    if not _is_full(text):
         return None
     opening = text[:2_000]
     counts = {language: sum(map(opening.count, words)) for language, words in _COMMON_WORDS.items()}
     language = max(counts, key=counts.__getitem__)
     return language if counts[language] > 2 else "Chinese" if HAS_HAN(opening) else None
+
+
+def _is_full(text: str) -> bool:
+    """In bytes, since a Chinese character says about as much as three letters."""
+    return len(text[:FULL_BYTES].encode(errors="replace")) >= FULL_BYTES
 
 
 def _only_studied(profile: ParsedProfile) -> set[str]:
@@ -135,7 +140,7 @@ def _roles(profile: ParsedProfile) -> list[int]:
 def _roles_in(title: str, lately: int) -> tuple[int, ...]:
     return tuple(
         key("role", name) | mark(lately=lately)
-        for role in roles.roles_in(title)
+        for role in roles.roles_held(title)
         for name in (role.head, *(f"{role.head} {word}" for word in role.narrowed_by))
     )
 
@@ -143,9 +148,7 @@ def _roles_in(title: str, lately: int) -> tuple[int, ...]:
 def _skills(profile: ParsedProfile, had: list[str], today: date) -> list[int]:
     used = {use.name: mark(use.years, _lately(use, today)) for use in profile.reading.skills}
     found = [key("skill", skill) | used.get(skill, 0) for skill in had]
-    return (
-        [*found, key("skill")] if profile.candidate.skills or len(profile.text) >= FULL_CHARACTERS else found
-    )
+    return [*found, key("skill")] if profile.candidate.skills or _is_full(profile.text) else found
 
 
 def _lately(use: SkillUse, today: date) -> int:

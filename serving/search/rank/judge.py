@@ -32,7 +32,10 @@ NEARLY = 0.5
 COSTS: dict[Kind, float] = {"certificate": 1.3, "clearance": 1.3, "degree": 0.7, "place": 0.8, "years": 0.4}
 """What a missed must adds to the tier, where that is not 1. A licence is harder to make up for than a year."""
 UNKNOWN_SHARE, THIN_SHARE = 0.9, 0.3
-"""Of that cost, for an unknown; and where the profile is too thin to name any skill or licence."""
+"""Of that cost, for an unknown; and for someone in the role whose profile is too thin to name any skill or licence."""
+ANOTHER_TRADE = 1.0
+"""Added for someone who shows nothing of the trade: not even a distant role, and none of the skills or licences asked.
+For "chef who speaks Spanish", a chef without Spanish is nearer than a designer with it."""
 IN_THE_ROLE, WORDED_MANY_WAYS = 0.4, 0.8
 """For a skill that the role already asks; and for one of several words, which a résumé may put otherwise."""
 MUSTS_TO_A_ROLE = 2.5
@@ -50,9 +53,10 @@ def columns(intent: Intent, cards: Cards, retrieval: Mapping[str, Column], day: 
         (one, verdict) for one, verdict in zip(requirements, verdicts, strict=True) if one.need != "nice"
     ]
     nice = [verdict for one, verdict in zip(requirements, verdicts, strict=True) if one.need == "nice"]
-    tier = np.zeros(len(cards), np.float32)
+    tier, in_role = np.zeros(len(cards), np.float32), holds_the_role(requirements, verdicts)
+    tier += ANOTHER_TRADE * in_another_trade(requirements, verdicts)
     for one, verdict in musts:
-        tier += added(one, [must for must, _ in musts], verdict)
+        tier += added(one, [must for must, _ in musts], verdict, in_role)
     found = {
         "tier": tier.round(2),
         "musts_met": _share([verdict for _, verdict in musts], len(cards)),
@@ -97,10 +101,25 @@ def asks_a_title_alone(intent: Intent) -> bool:
     )
 
 
-def added(one: Requirement, musts: list[Requirement], verdict: Column) -> NDArray[Any]:
+def holds_the_role(requirements: Sequence[Requirement], verdicts: Sequence[Column]) -> Mask:
+    """Nobody, where none is asked."""
+    pairs = zip(requirements, verdicts, strict=True)
+    asked = [verdict == 1 for one, verdict in pairs if one.kind == "role" and one.need != "exclude"]
+    return np.asarray(np.any(asked, axis=0))
+
+
+def added(one: Requirement, musts: list[Requirement], verdict: Column, in_role: Mask) -> NDArray[Any]:
     """What one of the musts adds to each person's tier."""
-    unknown = THIN_SHARE if one.kind in ("skill", "certificate") else UNKNOWN_SHARE
+    unknown = np.where(in_role & (one.kind in ("skill", "certificate")), THIN_SHARE, UNKNOWN_SHARE)
     return _cost(one, musts) * np.where(np.isnan(verdict), unknown, 1 - verdict)
+
+
+def in_another_trade(requirements: Sequence[Requirement], verdicts: Sequence[Column]) -> Mask:
+    """Nobody, where the role is no must."""
+    musts = [(one.kind, v) for one, v in zip(requirements, verdicts, strict=True) if one.need == "must"]
+    far = [verdict == 0 for kind, verdict in musts if kind == "role"]
+    signs = [verdict >= NEARLY for kind, verdict in musts if kind in ("skill", "certificate", "industry")]
+    return np.asarray(np.any(far, axis=0) & ~np.any(signs, axis=0))
 
 
 def is_in_the_role(skill: Requirement, musts: list[Requirement]) -> bool:

@@ -81,17 +81,20 @@ def surprise(found: list[Doubt], weights: Weights) -> NDArray[Any]:
 def doubts(intent: Intent, cards: Cards, verdicts: Mapping[str, Column]) -> Iterator[Doubt]:
     musts = [one for one in intent.requirements if one.need != "nice"]
     everyone = np.ones(len(cards), bool)
-    for at, one in enumerate(intent.requirements):
+    each = [verdicts[judge.verdict_name(at)] for at in range(len(intent.requirements))]
+    in_role = judge.holds_the_role(intent.requirements, each)
+    for one, verdict in zip(intent.requirements, each, strict=True):
         if one.need == "nice":
             continue
-        verdict = verdicts[judge.verdict_name(at)]
         if (sort := _sort(one)) == "role":
             yield Doubt(sort, everyone, _role(one, intent, cards))
+            far = judge.in_another_trade(intent.requirements, each)
+            yield Doubt("sure", far, {"cost": judge.ANOTHER_TRADE})
         elif sort == "practice" and (verdict == 0).any():
             yield Doubt(sort, verdict == 0, _practice(one, musts, intent, cards))
         if sort != "role":
             settled = (verdict == 0) & (sort == "practice")
-            yield Doubt("sure", ~settled, {"cost": judge.added(one, musts, verdict)})
+            yield Doubt("sure", ~settled, {"cost": judge.added(one, musts, verdict, in_role)})
 
 
 def _sort(one: Requirement) -> Sort:

@@ -43,11 +43,8 @@ def signs(one: Requirement, texts: Texts, *, surely: bool) -> Iterator[Sign]:
 def _role(one: Requirement, texts: Texts) -> Iterator[Evidence]:
     wanted = [role for name in one.any_of for role in roles.roles_in(name)]
     for field, title in texts.titles:
-        for held in roles.roles_in(title):
-            if any(
-                role.head == held.head and set(role.narrowed_by) <= set(held.narrowed_by) for role in wanted
-            ):
-                yield whole(field, title)
+        if any(held.is_a(role) for held in roles.roles_held(title) for role in wanted):
+            yield whole(field, title)
 
 
 def _skill(name: str, texts: Texts) -> Iterator[Sign]:

@@ -74,6 +74,41 @@ def test_a_tuned_network_gives_the_score_and_near_misses_are_still_settled(model
     assert (stages.l2_blocks(tuned), stages.l2_blocks(model)) == (True, False)
 
 
+@pytest.mark.parametrize("depth", [0, 50])
+@pytest.mark.parametrize(
+    ("text", "near", "far"),
+    [
+        (
+            "registered nurse with ICU experience, must have BLS",
+            {"title": "Charge Nurse", "certificates": ["RN"], "skills": ["ICU"]},
+            {"title": "Sales Manager"},
+        ),
+        ("must have a CPA and SAP", {"certificates": ["CPA"], "skills": ["Excel"]}, {"title": "Welder"}),
+        (
+            "accountant, must hold a CPA",
+            {"title": "Accountant"},
+            {"title": "Accountant", "skills": ["Excel"]},
+        ),
+        (
+            "chef who speaks Spanish",
+            {"title": "Chef", "languages": ["French"]},
+            {"title": "Graphic Designer", "languages": ["Spanish"]},
+        ),
+    ],
+)
+def test_the_closest_are_those_in_the_trade_and_only_they_gain_from_a_thin_profile(
+    model, text, near, far, depth
+):
+    ids, stage = ranked(model, {"far": far, "near": near}, depth, text=text)
+    assert ids == ["near", "far"]
+    assert 0 < stage["tier"][0] < stage["tier"][1]
+
+
+def test_a_short_chinese_resume_says_enough_to_lack_a_licence(model):
+    person = {"title": "会计", "summary": "负责公司日常账务处理和月度报表编制，对接银行和税务机关。" * 4}
+    assert ranked(model, {"one": person}, text="accountant, must hold a CPA")[1]["verdict 1"][0] == 0
+
+
 def career(*titles):
     return {
         "experience": [
@@ -89,6 +124,13 @@ def career(*titles):
         ("IT manager", ["Manager - Information Technology"], True),
         ("HR manager", ["Head of Human Resources"], True),
         ("HR manager", ["HR Associate"], False),
+        ("developer", ["Senior Software Engineer"], True),
+        ("developer", ["Java开发工程师"], True),
+        ("software engineer", ["Back-End Developer"], True),
+        ("software engineer", ["Real Estate Developer"], False),
+        ("developer", ["Civil Engineer"], False),
+        ("truck driver", ["OTR Driver"], True),
+        ("tester", ["QA Analyst"], True),
         ("bookkeeper", ["Chef", "Bookkeeper"], True),
         ("bookkeeper", ["Chef", "Sous Chef", "Line Cook", "Bookkeeper"], False),
         ("bookkeeper", ["Senior Accountant", "Staff Accountant", "Auditor", "Bookkeeper"], True),
