@@ -3,9 +3,9 @@
     talentloop up --detach
     python benchmarks/desk.py [--people 1000]
 
-Each size is a new tenant of generated résumés, deleted afterwards. It has an open job for every 50 people, one of
-them with a fifth of the pool as applicants, and one person in 100 twice. Times are medians, by the clock and in CPU
-time of the API's process, which leaves OpenSearch's out.
+Each size is a new tenant of generated résumés, deleted afterwards. It has an open job and a saved search for
+every 50 people, one job with a fifth of the pool as applicants, and one person in 100 twice. Times are medians, by the
+clock and in CPU time of the API's process, which leaves OpenSearch's out.
 """
 
 import argparse
@@ -36,9 +36,12 @@ async def create(settings):
         return await Keys(clients.opensearch, settings).create("benchmark", "search")
 
 
-def fill(settings, size):
+def fill(settings, api, size):
     """Returns the paths to time."""
     pool = resumes.people(size, KINDS)
+    for opening in openings(size // 50, KINDS):
+        search = {"name": opening.job["id"], "search": {"text": opening.job["title"]}}
+        saved = api.post("saved-searches", json=search).raise_for_status().json()["id"]
     sent = [resumes.with_resume(person) for person in pool]
     import_candidates(settings, [*sent, *(one | {"id": f"{one['id']}-again"} for one in sent[::100])])
     jobs = [opening.job for opening in openings(size // 50, KINDS)]
@@ -57,6 +60,8 @@ def fill(settings, size):
         "A person's duplicates": f"candidates/{person['id']}/duplicates",
         "Jobs for a person": f"candidates/{person['id']}/jobs?limit=5",
         "All duplicates": "duplicates",
+        "All saved searches": "saved-searches",
+        "One's matches": f"saved-searches/{saved}/matches",
     }
 
 
@@ -79,7 +84,7 @@ def main():
         try:
             headers = {"Authorization": f"Bearer {asyncio.run(create(settings))}"}
             with httpx.Client(base_url=f"{settings.api.url}/v1/", headers=headers, timeout=120) as api:
-                for name, path in fill(settings, size).items():
+                for name, path in fill(settings, api, size).items():
                     rows.setdefault(name, []).append(timed(api, process, path))
         finally:
             subprocess.run([sys.executable, "-m", "talentloop", "tenants", "delete", settings.tenant])

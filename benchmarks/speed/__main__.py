@@ -138,7 +138,9 @@ async def measure(settings: Settings, options: argparse.Namespace) -> Json:
                 note(
                     figures, "feedback_per_s", await streaming.feedback(settings, api, size, FEEDBACK_EVENTS)
                 )
-                note(figures, "idle_agent_per_s", floors.idle_agent(settings, FEEDBACK_EVENTS))
+            if not options.narrow:
+                note(here, "rebuild_s", await streaming.rebuild(settings, client))
+                await streaming.settled(client)
         if options.tenants:
             many = await tenants.measure(
                 settings, client, source, options.tenants, options.tenant_pool, asked

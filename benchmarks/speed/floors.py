@@ -1,13 +1,10 @@
 """What the bare services allow, on the same people, vectors and searches."""
 
 import asyncio
-import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from pathlib import Path
 
 import numpy as np
 from opensearchpy import AsyncOpenSearch
@@ -102,10 +99,3 @@ class Bare:
         yield {"bool": {"must": {"match": {"text": search["text"]}}, "filter": hard}}
         nearest = {"vector": quantise(self._encoder.titles([search["text"]]))[0], "k": 1000}
         yield {"knn": {"vector": nearest | ({"filter": {"bool": {"filter": hard}}} if hard else {})}}
-
-
-def idle_agent(settings: Settings, count: int) -> float:
-    """Events a second for a Faust agent that does nothing, over the `count` in the feedback topic."""
-    script = Path(__file__).with_name("idle_agent.py")
-    arguments = [str(settings.kafka.servers), settings.topics.feedback, str(count)]
-    return float(subprocess.check_output([sys.executable, script, *arguments], timeout=300))

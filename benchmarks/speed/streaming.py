@@ -49,6 +49,16 @@ async def settled(client: AsyncOpenSearch) -> None:
         quiet = 0 if merges else quiet + 1
 
 
+async def rebuild(settings: Settings, client: AsyncOpenSearch) -> float:
+    """Seconds until a deleted search index is whole again, which is the work of an upgrade."""
+    (index,) = await indexes.every(client, settings)
+    await client.indices.delete(index=index.name)
+    started = time.perf_counter()
+    while not await indexes.ready(client, settings, index.spec.encoder):
+        await asyncio.sleep(0.2)
+    return time.perf_counter() - started
+
+
 async def feedback(settings: Settings, api: Api, pool: int, count: int) -> float:
     """Events a second into the feedback log and Redis's counts."""
     jobs = [opening.job for opening in openings(2000, seed=99)]
