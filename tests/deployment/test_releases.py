@@ -87,7 +87,8 @@ async def test_erasures_reach_its_old_search_index(restored):
 
 
 def test_its_logs_still_train(restored, talentloop):
-    assert talentloop(restored.home, "train", "--json")["version"] == "2"
+    # The home is old enough for the schedule to be due, which may take version 2 first.
+    assert talentloop(restored.home, "train", "--json")["version"] in ("2", "3")
 
 
 def test_it_takes_new_events_and_an_erased_id_stays_erased(restored):
