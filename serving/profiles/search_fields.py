@@ -27,7 +27,8 @@ def fields(parsed: ParsedProfile) -> dict[str, Any]:
         "degree": _items(f"{one.degree or ''} {one.field or ''}" for one in person.education),
         "seniority": parsed.seniority,
         "attributes": attributes.keywords(person.attributes),
-        "reading": reading.model_dump_json(exclude_defaults=True) if reading.source else None,
+        # `profile.read` dates the skills again, and a page of results has no use for them.
+        "reading": reading.source and reading.model_dump_json(exclude_defaults=True, exclude={"skills"}),
         "keywords": orjson.dumps(dict(frequent)).decode() if frequent else None,
     }
     return {name: value for name, value in found.items() if value or value == 0}
