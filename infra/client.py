@@ -28,10 +28,7 @@ UNSENT_BYTES = 32_000_000
 """Past this much in memory, `send` waits for Kafka."""
 _TENANT: TypeAdapter[str] = TypeAdapter(Tenant)
 _ASKED = "talentloop-asked"
-"""A header that comes back with the answer: two tenants may choose the same `search_id`.
-
-The notice that an answer could not be delivered comes without it.
-"""
+"""A header that comes back with the answer: two tenants may choose the same `search_id`."""
 _FAILURES = {
     kind.code: kind
     for kind in (InvalidInput, errors.NotFound, errors.Expired, Unavailable, errors.Overloaded)

@@ -7,8 +7,12 @@ import pytest
 from talentloop.infra.opensearch import indexes
 from talentloop.infra.opensearch.search_index import SearchIndex
 from talentloop.schemas.scope import Scope
+from talentloop.schemas.search import Query
+from talentloop.serving.profiles.cards import Cards
 from talentloop.serving.search.query.interpret import Sources, interpret
-from talentloop.serving.search.retrieve import musts
+from talentloop.serving.search.rank.requirements import MOST_PHRASES
+from talentloop.serving.search.retrieve import dsl, musts
+from talentloop.serving.text.own_encoder import OwnEncoder
 
 FILLER = "Closes the books each month and reconciles the accounts. " * 6
 WARD = "Assesses patients, gives medication and teaches families. " * 6
@@ -157,3 +161,14 @@ async def test_evidence_quotes_a_resume_but_never_what_ranking_may_not_read(desk
     quoted = " ".join(one.text for one in result.evidence)
     assert "resume" in {one.field for one in result.evidence}
     assert not [word for word in ("Kim", "1971", "Quaker", "example.com") if word in quoted]
+
+
+async def test_naming_unlisted_skills_takes_none_of_the_clauses_that_opensearch_allows(pool):
+    unlisted = ["Vertafore", *(f"madeup{number} suite" for number in range(MOST_PHRASES - 1))]
+    asked = Query(requirements=[{"kind": "skill", "any_of": [name], "need": "nice"} for name in unlisted])
+    intent = interpret(Sources(asked), encoder := OwnEncoder())
+    index = await pool.engine.index(Scope())
+    nearly_all = dsl.any_of([dsl.is_("text", word) for word in ("accountant", *map(str, range(1000)))])
+    hits = await index.match(nearly_all, musts.naming(intent), 10)
+    named = zip(Cards.unpack(hits.cards, encoder.dim).ids, hits.named, strict=True)
+    assert {key: names for key, names in named if names} == {"licensed": ["0"]}
