@@ -94,6 +94,7 @@ class Load:
         self.http = httpx.Client(base_url=settings.api.url, headers=key, timeout=15)
         self.stopping, self.abandoned = threading.Event(), False
         self.asked, self.statuses, self.slowest = [], Counter(), 0
+        self.earlier_dead_letters = len(self.records(settings.topics.dead_letters))
 
     def post(self, route, body):
         """None where it should be tried again."""
@@ -229,7 +230,7 @@ def check_searches(load):
         for result in load.post("/v1/search", {"size": 100, "filters": {"candidate_ids": some}})["results"]:
             shown[result["candidate_id"]] = result["profile"]["name"]
     assert shown == {person: profile["name"] for person, profile in load.model.pool.items()}
-    assert load.records(load.settings.topics.dead_letters) == []
+    assert load.records(load.settings.topics.dead_letters)[load.earlier_dead_letters :] == []
     assert load.statuses.keys() <= {200, 202, 503}
 
 
