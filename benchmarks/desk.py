@@ -14,6 +14,7 @@ import statistics
 import subprocess
 import sys
 import uuid
+from contextlib import contextmanager
 
 import httpx
 import psutil
@@ -36,15 +37,27 @@ async def create(settings):
         return await Keys(clients.opensearch, settings).create("benchmark", "search")
 
 
+@contextmanager
+def new_tenant(deployment):
+    """Its settings, and a client with a `search` key. The tenant is deleted afterwards."""
+    settings = deployment.for_tenant(f"benchmark-{uuid.uuid4().hex[:8]}")
+    try:
+        headers = {"Authorization": f"Bearer {asyncio.run(create(settings))}"}
+        with httpx.Client(base_url=f"{settings.api.url}/v1/", headers=headers, timeout=120) as api:
+            yield settings, api
+    finally:
+        subprocess.run([sys.executable, "-m", "talentloop", "tenants", "delete", settings.tenant])
+
+
 def fill(settings, api, size):
     """Returns the paths to time."""
     pool = resumes.people(size, KINDS)
-    for opening in openings(size // 50, KINDS):
-        search = {"name": opening.job["id"], "search": {"text": opening.job["title"]}}
+    jobs = [opening.job for opening in openings(size // 50, KINDS)]
+    for one in jobs:
+        search = {"name": one["id"], "search": {"text": one["title"]}}
         saved = api.post("saved-searches", json=search).raise_for_status().json()["id"]
     sent = [resumes.with_resume(person) for person in pool]
     import_candidates(settings, [*sent, *(one | {"id": f"{one['id']}-again"} for one in sent[::100])])
-    jobs = [opening.job for opening in openings(size // 50, KINDS)]
     job, person = jobs[0]["id"], pool[1].candidate
     actions = [("apply", one) for one in sent[: size // 5]] + [("reject", one) for one in sent[: size // 10]]
     feedback = [{"action": action, "job_id": job, "candidate_id": one["id"]} for action, one in actions]
@@ -80,14 +93,9 @@ def main():
     usual, deployment = parser.parse_args().people, load_settings()
     process, rows = psutil.Process(local.pids(deployment)["api"]), {}
     for size in (usual, 10 * usual):
-        settings = deployment.for_tenant(f"desk-{uuid.uuid4().hex[:8]}")
-        try:
-            headers = {"Authorization": f"Bearer {asyncio.run(create(settings))}"}
-            with httpx.Client(base_url=f"{settings.api.url}/v1/", headers=headers, timeout=120) as api:
-                for name, path in fill(settings, api, size).items():
-                    rows.setdefault(name, []).append(timed(api, process, path))
-        finally:
-            subprocess.run([sys.executable, "-m", "talentloop", "tenants", "delete", settings.tenant])
+        with new_tenant(deployment) as (settings, api):
+            for name, path in fill(settings, api, size).items():
+                rows.setdefault(name, []).append(timed(api, process, path))
     print(f"{'People':<24}{usual:>20,}{10 * usual:>20,}")
     for name, cells in rows.items():
         print(f"{name:<24}{''.join(cells)}")

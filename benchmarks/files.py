@@ -8,20 +8,17 @@ DATA holds cv-layouts/ and cv-outside/, whose PDF, Word and text files are copie
 """
 
 import argparse
-import asyncio
 import json
 import shutil
 import subprocess
 import sys
 import tempfile
 import time
-import uuid
 from concurrent.futures import ThreadPoolExecutor
 from itertools import cycle, islice
 from pathlib import Path
 
-import httpx
-from desk import create
+from desk import new_tenant
 
 from talentloop.infra.settings import load_settings
 
@@ -39,24 +36,16 @@ def seconds(work):
 
 
 def timed(folder, deployment):
-    settings = deployment.for_tenant(f"files-{uuid.uuid4().hex[:8]}")
-    headers = {"Authorization": f"Bearer {asyncio.run(create(settings))}"}
-    try:
-        with httpx.Client(base_url=settings.api.url, headers=headers, timeout=120) as api:
+    with new_tenant(deployment) as (settings, api), ThreadPoolExecutor(UPLOADERS) as pool:
 
-            def post(file):
-                api.post(
-                    "/v1/files", params={"name": file.name}, content=file.read_bytes()
-                ).raise_for_status()
+        def post(file):
+            api.post("files", params={"name": file.name}, content=file.read_bytes()).raise_for_status()
 
-            with ThreadPoolExecutor(UPLOADERS) as pool:
-                return [
-                    seconds(lambda: command("parse", folder, "--json")),
-                    seconds(lambda: command("--tenant", settings.tenant, "import", folder)),
-                    seconds(lambda: list(pool.map(post, folder.iterdir()))),
-                ]
-    finally:
-        command("tenants", "delete", settings.tenant)
+        return [
+            seconds(lambda: command("parse", folder, "--json")),
+            seconds(lambda: command("--tenant", settings.tenant, "import", folder)),
+            seconds(lambda: list(pool.map(post, folder.iterdir()))),
+        ]
 
 
 def main():
