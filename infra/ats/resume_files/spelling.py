@@ -14,6 +14,7 @@ _ACCENTS = {
 }
 _SET_APART = re.compile(r"([´¨˜ˆˇ˚]|(?<=[^\W\d])`) ?([aeiouyıncszrAEIOUYNCSZR])|([cC]) ?¸|¸ ?([cC])")
 _BROKEN = re.compile(r"(?<=[^\W\d]{2})-\n([^\W\d]+)([^\s]*)[ ]?")
+_IN_A_DOUBLE_NAME = re.compile(r"(?<=[^\W\d]-)\n(?=[A-ZÀ-Þ])")
 _LAST_WORD = re.compile(r"[^\W\d]+$")
 _SPACED = re.compile(r"(?<!\S)(?:[^\W\d_\u3400-\u9fff] ){3,}(?: {1,2}(?:[^\W\d_] )+)*[^\W\d_](?!\S)")
 # Parts that English joins with a hyphen of their own.
@@ -42,11 +43,7 @@ def repaired(text: str) -> str:
 
 def one_line(cell: str) -> str:
     """A double name that was wrapped at its hyphen gets no space."""
-    return (
-        re.sub(r"(?<=[^\W\d]-)\n(?=[A-ZÀ-Þ])", "", repaired(cell)).replace("\n", " ")
-        if "\n" in cell
-        else cell
-    )
+    return _IN_A_DOUBLE_NAME.sub("", repaired(cell)).replace("\n", " ") if "\n" in cell else cell
 
 
 def unspaced(text: str) -> str:
