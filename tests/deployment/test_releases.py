@@ -39,7 +39,8 @@ def restored(request, temporary_home, talentloop):
             )
             erasures.append(empty.home, [since])
             talentloop(empty.home, "restore", request.param)
-        talentloop(empty.home, "up", "--detach")
+        # The data is old enough for the schedule to be due, which would train beside the tests.
+        talentloop(empty.home, "--set=learning.l1_hours=0", "--set=learning.fusion_hours=0", "up", "--detach")
         yield load_settings({"home": empty.home})
 
 
@@ -87,8 +88,7 @@ async def test_erasures_reach_its_old_search_index(restored):
 
 
 def test_its_logs_still_train(restored, talentloop):
-    # The home is old enough for the schedule to be due, which may take version 2 first.
-    assert talentloop(restored.home, "train", "--json")["version"] in ("2", "3")
+    assert talentloop(restored.home, "train", "--json")["version"] == "2"
 
 
 def test_it_takes_new_events_and_an_erased_id_stays_erased(restored):
